@@ -1,0 +1,97 @@
+package action
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Mode is how freely a session may act.
+type Mode string
+
+// The modes.
+const (
+	ModePlan        Mode = "plan"
+	ModeAskAll      Mode = "ask_all"
+	ModeManual      Mode = "manual"
+	ModeAcceptEdits Mode = "accept_edits"
+	ModeBypass      Mode = "bypass"
+)
+
+// Modes lists every mode.
+var Modes = []Mode{ModePlan, ModeAskAll, ModeManual, ModeAcceptEdits, ModeBypass}
+
+// ParseMode reads a mode's setting name, in any letter case.
+func ParseMode(name string) (Mode, error) {
+	mode := Mode(strings.ToLower(strings.TrimSpace(name)))
+	if !slices.Contains(Modes, mode) {
+		return "", fmt.Errorf("%q is not a mode; use plan, ask_all, manual, accept_edits or bypass", name)
+	}
+	return mode, nil
+}
+
+// Label is the mode's name for people.
+func (m Mode) Label() string {
+	switch m {
+	case ModePlan:
+		return "Plan"
+	case ModeAskAll:
+		return "Ask for everything"
+	case ModeManual:
+		return "Ask before changes"
+	case ModeAcceptEdits:
+		return "Auto-approve file edits"
+	case ModeBypass:
+		return "Don't ask"
+	}
+	return string(m)
+}
+
+// Verdict is what the decision table says. Lower is stricter, and the zero value refuses.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Refuse Verdict = iota
+	Ask
+	Run
+)
+
+func (v Verdict) String() string { return [...]string{"refuse", "ask", "run"}[v] }
+
+// Answer is a person's reply to a card.
+type Answer string
+
+// The answers, from the narrowest to the widest.
+const (
+	AnswerDeny    Answer = "deny"
+	AnswerOnce    Answer = "once"
+	AnswerSession Answer = "session"
+	AnswerProject Answer = "project"
+	AnswerAlways  Answer = "always"
+)
+
+// Remembers reports whether the answer outlasts the call that it was given for.
+func (a Answer) Remembers() bool {
+	return a == AnswerSession || a == AnswerProject || a == AnswerAlways
+}
+
+// Result is how a request ended.
+type Result string
+
+// The results. Only Allowed lets the action go ahead.
+const (
+	Allowed Result = "allowed"
+	// Denied is a person's no; Refused is a rule's, or a failure's.
+	Denied    Result = "denied"
+	Refused   Result = "refused"
+	Expired   Result = "expired"
+	Cancelled Result = "cancelled"
+)
+
+// Outcome is what the caller is told.
+type Outcome struct {
+	Result Result `json:"result"`
+	// Message says who decided and why, in words that an agent can act on.
+	Message string `json:"message,omitempty"`
+}

@@ -1,0 +1,97 @@
+package action
+
+import "slices"
+
+// Class is how much an action can change.
+type Class string
+
+// The classes, in rising order.
+const (
+	Read        Class = "read"
+	Write       Class = "write"
+	Device      Class = "device"
+	Destructive Class = "destructive"
+)
+
+var classOrder = []Class{Read, Write, Device, Destructive}
+
+// Rank orders classes from 0 for Read. It is -1 for anything that is not a class.
+func (c Class) Rank() int { return slices.Index(classOrder, c) }
+
+// Stricter returns the higher of two classes.
+func Stricter(a, b Class) Class {
+	if b.Rank() > a.Rank() {
+		return b
+	}
+	return a
+}
+
+// UnknownWord stands for a word of a command whose value is settled only when it runs.
+const UnknownWord = "\x00"
+
+// Part is a piece of an action that is decided alone: one command of a chain,
+// one file of a patch, or one private file that any of them would read.
+type Part struct {
+	Kind  Kind
+	Class Class
+	// Text is the part as the person should see it. It may hold secrets.
+	Text string
+	// Why completes "It …", as in "deletes files".
+	Why string
+
+	// Key states "the same action" exactly, for remembered choices. It may hold
+	// secrets, and is empty when the part cannot be remembered.
+	Key string
+	// Words is what an Allow pattern must match. It is nil when the words do
+	// not tell the whole story, as with a variable setting or a redirection.
+	Words []string
+	// Spellings are what restrictions match: the command at each layer of its
+	// wrappers, under its program's base name, with and without global options.
+	Spellings [][]string
+
+	// Connector and Tool name the tool of a KindTool part.
+	Connector, Tool string
+	Paths           []Path
+	// Hosts are the lower-case names of the hosts that the part contacts.
+	Hosts []string
+
+	// Private marks the read of one private file, Paths[0].
+	Private bool
+	// Guarded completes "It …" when the part touches the gate's own footing.
+	Guarded string
+	// ProjectEdit is set when the part only writes literal paths inside the project.
+	ProjectEdit bool
+	Flash       *Flash
+}
+
+// Path is a file or folder that a part names.
+type Path struct {
+	// Given is absolute and clean; Resolved is the same with links followed.
+	Given, Resolved string
+	// Tree is set when the part reaches everything below the path.
+	Tree bool
+}
+
+// Flash holds what a device card shows. Fields that the command leaves out are empty.
+type Flash struct {
+	// Operation is "flash", "erase" or "debug".
+	Operation string `json:"operation"`
+	Target    string `json:"target"`
+	Device    string `json:"device"`
+	Firmware  string `json:"firmware"`
+	Erase     bool   `json:"erase"`
+}
+
+// ToolKey is the Key of a call to one tool of one connector.
+func ToolKey(connector, tool string) string {
+	return "tool\x00" + connector + "\x00" + tool
+}
+
+// ClassOf returns the highest class among parts.
+func ClassOf(parts []Part) Class {
+	var class Class
+	for i := range parts {
+		class = Stricter(class, parts[i].Class)
+	}
+	return class
+}
