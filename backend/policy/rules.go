@@ -1,0 +1,240 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"byleave/backend/action"
+)
+
+// Source is who set a rule.
+type Source string
+
+// The sources, from the highest authority down.
+const (
+	SourceMachine      Source = "machine"
+	SourceOrganization Source = "organization"
+	SourceWorkspace    Source = "workspace"
+	SourceOwner        Source = "owner"
+	SourceUser         Source = "user"
+)
+
+// Sources lists every source, from the highest authority down.
+var Sources = []Source{SourceMachine, SourceOrganization, SourceWorkspace, SourceOwner, SourceUser}
+
+// Effect is what a rule does.
+type Effect string
+
+// The effects. Only an organization's Allow is a rule: a user's is a remembered
+// choice, and the other sources can only tighten.
+const (
+	Allow Effect = "allow"
+	Ask   Effect = "ask"
+	Deny  Effect = "deny"
+)
+
+// Target is what a rule's pattern is matched against.
+type Target string
+
+// The targets.
+const (
+	// TargetTool patterns are "connector/tool", with * for any text.
+	TargetTool    Target = "tool"
+	TargetCommand Target = "command"
+	// TargetPath patterns are globs that also cover everything below what they match.
+	TargetPath Target = "path"
+	TargetHost Target = "host"
+)
+
+// Rule is an Allow, Ask or Deny for whatever its pattern matches.
+type Rule struct {
+	Source Source
+	Effect Effect
+	Target Target
+	// Pattern is the pattern as it was written.
+	Pattern string
+	// Terms is the pattern ready to match: a command's words, or else its
+	// alternative spellings, such as a path before and after following links.
+	Terms []string
+}
+
+func (r *Rule) describe() string {
+	switch r.Source {
+	case SourceMachine:
+		return "A rule for this machine"
+	case SourceOrganization:
+		return "A rule managed by your organization"
+	case SourceWorkspace:
+		return "A rule of this workspace"
+	case SourceOwner:
+		return "The connector's rule for " + r.Pattern
+	case SourceUser:
+	}
+	return "Your rule for " + r.Pattern
+}
+
+// Rules indexes rules so that a decision looks at few of them. A nil Rules is empty.
+type Rules struct {
+	buckets map[bucket][]*Rule
+}
+
+// bucket names the literal start of a pattern, in lower case.
+type bucket struct {
+	target Target
+	prefix string
+}
+
+// targetBelow files each path restriction under the folders above it.
+const targetBelow Target = "below"
+
+// NewRules indexes rules. Their order has no bearing on any decision.
+func NewRules(rules []Rule) *Rules {
+	index := &Rules{buckets: map[bucket][]*Rule{}}
+	for i := range rules {
+		rule := &rules[i]
+		if rule.Effect == Allow && rule.Source != SourceOrganization {
+			continue
+		}
+		for _, b := range rule.buckets() {
+			index.buckets[b] = append(index.buckets[b], rule)
+		}
+	}
+	return index
+}
+
+func (r *Rule) buckets() []bucket {
+	if r.Target == TargetCommand {
+		program := literal(path.Base(fold(r.Terms[0])))
+		return []bucket{{r.Target, program}, {r.Target, action.UnknownWord}}
+	}
+	var buckets []bucket
+	for _, term := range r.Terms {
+		term = fold(term)
+		switch r.Target {
+		case TargetPath:
+			base := term
+			if strings.ContainsAny(term, `*?[{\`) {
+				base, _ = doublestar.SplitPattern(term)
+			}
+			buckets = append(buckets, bucket{r.Target, base})
+			for _, above := range lineage(base) {
+				buckets = append(buckets, bucket{targetBelow, above})
+			}
+		case TargetTool:
+			connector, _, _ := strings.Cut(term, "/")
+			buckets = append(buckets, bucket{r.Target, cmp.Or(literal(term), literal(connector))})
+		case TargetHost, TargetCommand:
+			buckets = append(buckets, bucket{r.Target, literal(term)})
+		}
+	}
+	return buckets
+}
+
+// matches holds the rule of each kind that speaks to a part.
+type matches struct {
+	deny, ask, allow *Rule
+	// possible is a restriction that may turn out to apply when the part runs.
+	possible *Rule
+}
+
+func (x *Rules) match(p *action.Part) matches {
+	var m matches
+	if x == nil || len(x.buckets) == 0 {
+		return m
+	}
+	for _, b := range partBuckets(p) {
+		for _, rule := range x.buckets[b] {
+			switch {
+			case rule.Effect == Allow:
+				if rule.allows(p) {
+					prefer(&m.allow, rule)
+				}
+			case !rule.restricts(p, false):
+				if b.target == targetBelow || rule.restricts(p, true) {
+					prefer(&m.possible, rule)
+				}
+			case rule.Effect == Ask:
+				prefer(&m.ask, rule)
+			default:
+				prefer(&m.deny, rule)
+			}
+		}
+	}
+	return m
+}
+
+// Denies reports whether a Deny covers every call of a tool.
+func (x *Rules) Denies(connector, tool string) bool {
+	return x.match(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool}).deny != nil
+}
+
+// prefer keeps the rule with the higher authority, so that the reason does not depend on order.
+func prefer(best **Rule, rule *Rule) {
+	if *best == nil || cmp.Or(
+		cmp.Compare(slices.Index(Sources, rule.Source), slices.Index(Sources, (*best).Source)),
+		cmp.Compare(rule.Pattern, (*best).Pattern),
+	) < 0 {
+		*best = rule
+	}
+}
+
+func partBuckets(p *action.Part) []bucket {
+	seen := map[bucket]bool{}
+	var buckets []bucket
+	add := func(target Target, prefixes ...string) {
+		for _, prefix := range prefixes {
+			if b := (bucket{target, prefix}); !seen[b] {
+				seen[b] = true
+				buckets = append(buckets, b)
+			}
+		}
+	}
+	if p.Kind == action.KindTool {
+		add(TargetTool, "", fold(p.Connector), fold(p.Connector+"/"+p.Tool))
+	}
+	for _, words := range append(slices.Clip(p.Spellings), p.Words) {
+		if len(words) > 0 {
+			add(TargetCommand, "", path.Base(fold(words[0])))
+		}
+	}
+	for _, host := range p.Hosts {
+		add(TargetHost, "", host)
+	}
+	for _, file := range p.Paths {
+		for _, spelling := range [2]string{slashed(file.Given), slashed(file.Resolved)} {
+			add(TargetPath, ".")
+			add(TargetPath, lineage(fold(spelling))...)
+			if file.Tree {
+				add(targetBelow, fold(spelling))
+			}
+		}
+	}
+	return buckets
+}
+
+// lineage lists a slash-separated path and every folder above it.
+func lineage(p string) []string {
+	paths := []string{p}
+	for parent := path.Dir(p); parent != p && parent != "."; p, parent = parent, path.Dir(parent) {
+		paths = append(paths, parent)
+	}
+	return paths
+}
+
+// literal returns s, or "" if it holds a wildcard.
+func literal(s string) string {
+	if strings.Contains(s, "*") {
+		return ""
+	}
+	return s
+}
+
+// fold makes restrictions ignore letter case, as many file systems do.
+func fold(s string) string { return strings.ToLower(s) }
+
+func slashed(p string) string { return filepath.ToSlash(p) }
