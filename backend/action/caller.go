@@ -1,0 +1,19 @@
+package action
+
+import "time"
+
+// Caller is who asks, in the caller's own words. None of it is proof of anything.
+type Caller struct {
+	// Agent is the name that cards show, such as "Claude Code".
+	Agent string `json:"agent"`
+	// Session tells one agent's conversations apart.
+	Session string `json:"session,omitempty"`
+	// Process, if set, is the process whose life the session shares.
+	Process int `json:"process,omitempty"`
+	// Folder fixes the project when a session starts.
+	Folder string `json:"folder,omitempty"`
+	// Purpose is the agent's own account of why it asks.
+	Purpose string `json:"purpose,omitempty"`
+	// Deadline, if set, is when the caller will stop waiting.
+	Deadline time.Time `json:"deadline,omitzero"`
+}

@@ -1,0 +1,149 @@
+package present
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"byleave/backend/action"
+	"byleave/backend/policy"
+)
+
+// Card is everything that a person sees before answering. It never changes:
+// when the facts do, a card with another Digest takes its place.
+type Card struct {
+	ID string `json:"id"`
+	// Digest covers the rest of the card. An answer must name it.
+	Digest       string `json:"digest"`
+	Title        string `json:"title"`
+	Agent        string `json:"agent"`
+	Project      string `json:"project"`
+	ProjectName  string `json:"projectName"`
+	Organization string `json:"organization"`
+
+	Class action.Class `json:"class"`
+	Risk  string       `json:"risk"`
+	// Ordinary is set for a write that asks only because of the mode.
+	Ordinary bool   `json:"ordinary"`
+	Reason   string `json:"reason"`
+	Purpose  string `json:"purpose"`
+	// ExpiresAt is in Unix milliseconds.
+	ExpiresAt int64 `json:"expiresAt"`
+
+	Subject *Subject `json:"subject"`
+	// Parts is empty unless the action has several.
+	Parts   []CardPart     `json:"parts"`
+	Flashes []action.Flash `json:"flashes"`
+	// ToolChange is a diff of the tool's definition since the person last saw it.
+	ToolChange string `json:"toolChange"`
+	// ConnectFirst is set while the connector needs its sign-in; only Deny is on offer.
+	ConnectFirst bool    `json:"connectFirst"`
+	Offers       []Offer `json:"offers"`
+}
+
+// CardPart is one part of a chain or patch.
+type CardPart struct {
+	Text  string       `json:"text"`
+	Why   string       `json:"why"`
+	Class action.Class `json:"class"`
+	Asks  bool         `json:"asks"`
+}
+
+// Offer is an answer, with what it would cover.
+type Offer struct {
+	Answer action.Answer `json:"answer"`
+	Label  string        `json:"label"`
+	Covers string        `json:"covers"`
+}
+
+// Question is what a card is made from.
+type Question struct {
+	ID                    string
+	Caller                action.Caller
+	Project, Organization string
+	Expires               time.Time
+	Action                *action.Action
+	Subject               *Subject
+	Parts                 []action.Part
+	Decision              policy.Decision
+	ToolChange            string
+	ConnectFirst          bool
+}
+
+var risks = map[action.Class]string{
+	action.Read: "Low risk", action.Write: "Medium risk", action.Device: "High risk", action.Destructive: "High risk",
+}
+
+// NewCard words a question.
+func NewCard(q *Question) *Card {
+	const purposeLimit = 1000
+	card := &Card{
+		ID: q.ID, Agent: Brief(q.Caller.Agent, nameLimit), Project: EscapeLine(q.Project), Organization: EscapeLine(q.Organization),
+		Class: action.ClassOf(q.Parts), Reason: EscapeLine(q.Decision.Reason), Purpose: EscapeLine(Clip(q.Caller.Purpose, purposeLimit)),
+		ExpiresAt: q.Expires.UnixMilli(), ToolChange: Escape(q.ToolChange), ConnectFirst: q.ConnectFirst,
+		Parts: []CardPart{}, Flashes: []action.Flash{},
+	}
+	if q.Project != "" {
+		card.ProjectName = EscapeLine(filepath.Base(q.Project))
+	}
+	card.Risk = risks[card.Class]
+	card.Ordinary = card.Class == action.Write && q.Decision.Line == policy.LineMode && q.ToolChange == "" && !q.ConnectFirst
+
+	hash := sha256.New()
+	var asking []action.Part
+	for i, part := range q.Parts {
+		asks := q.Decision.Parts[i].Verdict == action.Ask
+		if asks {
+			asking = append(asking, part)
+		}
+		if len(q.Parts) > 1 {
+			card.Parts = append(card.Parts, CardPart{Escape(part.Text), EscapeLine(part.Why), part.Class, asks})
+		}
+		if f := part.Flash; f != nil {
+			card.Flashes = append(card.Flashes, action.Flash{
+				Operation: f.Operation, Target: EscapeLine(f.Target), Device: EscapeLine(f.Device), Firmware: EscapeLine(f.Firmware), Erase: f.Erase,
+			})
+		}
+		if part.Guarded != "" || part.Private {
+			card.Risk = risks[action.Destructive]
+		}
+		// A link that now leads elsewhere makes it another action, though it reads the same.
+		_, _ = fmt.Fprintln(hash, part.Key, part.Paths)
+	}
+	card.Title = Title(q.Caller.Agent, q.Action, asking)
+	card.Offers = offers(q, card, coverage(asking))
+
+	hash.Write(q.Subject.digest[:])
+	_ = json.NewEncoder(hash).Encode(card) // plain data always encodes, and a hash takes any write
+	card.Digest, card.Subject = hex.EncodeToString(hash.Sum(nil)), q.Subject
+	return card
+}
+
+func offers(q *Question, card *Card, covered string) []Offer {
+	answers := q.Decision.Answers
+	if q.ConnectFirst {
+		answers = []action.Answer{action.AnswerDeny}
+	}
+	deny, once := "Deny", "Allow once"
+	if card.Class == action.Device && len(card.Flashes) > 0 {
+		deny, once = "Skip", capitalize(card.Flashes[0].Operation)+" now"
+	}
+	covers := "Covers " + covered
+	all := []Offer{
+		{action.AnswerDeny, deny, "Nothing runs, and nothing is remembered."},
+		{action.AnswerOnce, once, "Covers this one call, with exactly these arguments."},
+		{action.AnswerSession, "Allow for this session", covers + ", until this session ends."},
+		{action.AnswerProject, "Always allow in this project", covers + ", in " + card.ProjectName + "."},
+		{action.AnswerAlways, "Always allow", covers + ", from now on in " + card.Organization + "."},
+	}
+	return slices.DeleteFunc(all, func(o Offer) bool { return !slices.Contains(answers, o.Answer) })
+}
+
+// Offered reports whether the card offers an answer.
+func (c *Card) Offered(answer action.Answer) bool {
+	return slices.ContainsFunc(c.Offers, func(o Offer) bool { return o.Answer == answer })
+}

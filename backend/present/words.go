@@ -1,0 +1,188 @@
+package present
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"byleave/backend/action"
+)
+
+// toolVerbs are the first words that make a tool's name read as a sentence.
+var toolVerbs = strings.Fields(`add append apply approve archive assign cancel close copy create delete deploy
+	disable download drop edit enable execute export fetch find fork get import insert install invite list lock merge move
+	open patch post publish purge push query read remove rename reopen reset restart restore revoke run save scale
+	schedule search send set share start stop submit trigger uninstall update upload upsert view write`)
+
+const nameLimit = 60
+
+// Title says in one plain line who wants to do what. asking holds the parts that need the answer.
+func Title(agent string, a *action.Action, asking []action.Part) string {
+	return Brief(agent, nameLimit) + " wants to " + Brief(intent(a, asking), 2*nameLimit)
+}
+
+func intent(a *action.Action, asking []action.Part) string {
+	switch a.Kind {
+	case action.KindTool:
+		return toolIntent(a.Connector, a.Tool.Name)
+	case action.KindCommand:
+		return commandIntent(asking)
+	case action.KindRead, action.KindEdit:
+		return fileIntent(a.Files)
+	case action.KindFetch:
+		if u, err := url.Parse(a.URL); err == nil && u.Host != "" {
+			return "fetch from " + u.Hostname()
+		}
+		return "use the web"
+	case action.KindConnect:
+		return "add the connector “" + a.Connector + "”"
+	}
+	return "do something"
+}
+
+func toolIntent(connector, tool string) string {
+	// An agent's own server is keyed as "agent:server".
+	connector = connector[strings.LastIndex(connector, ":")+1:]
+	words := slices.DeleteFunc(splitName(tool), func(w string) bool { return strings.EqualFold(w, connector) })
+	place := " in " + capitalize(connector)
+	if len(words) == 0 || !slices.Contains(toolVerbs, words[0]) {
+		return "use " + tool + place
+	}
+	verb, object := words[0], strings.Join(words[1:], " ")
+	switch {
+	case object == "":
+		return verb + place
+	case len(words) > 3 || strings.HasSuffix(object, "s") || slices.Contains([]string{"or", "and", "to", "a", "an", "the", "all", "me", "my"}, words[1]):
+		return verb + " " + object + place
+	case strings.ContainsRune("aeio", rune(object[0])):
+		return verb + " an " + object + place
+	}
+	return verb + " a " + object + place
+}
+
+func commandIntent(asking []action.Part) string {
+	commands := slices.DeleteFunc(slices.Clone(asking), func(p action.Part) bool { return p.Private })
+	switch {
+	case len(commands) == 0 && len(asking) > 0:
+		return "read " + filepath.Base(asking[0].Text)
+	case len(commands) > 1:
+		return "run " + Count(len(commands), "command")
+	case len(commands) == 0:
+		return "run a command"
+	case commands[0].Flash != nil:
+		return commands[0].Flash.Operation + " a device"
+	case len(commands[0].Spellings) == 0:
+		return "run a command"
+	}
+	stem := Stem(commands[0].Spellings[0])
+	if len(stem) == 0 || stem[0] == action.UnknownWord {
+		return "run a command"
+	}
+	return "run " + strings.Join(stem, " ")
+}
+
+// subcommandPrograms are programs whose name alone says too little.
+var subcommandPrograms = strings.Fields(`apt apt-get aws az brew bun bundle cargo docker dotnet gcloud gh git go gradle helm
+	just kubectl make mvn npm npx pip pip3 pnpm podman poetry sudo systemctl terraform uv yarn`)
+
+// Stem returns a command's program, with its subcommand if it has one.
+func Stem(words []string) []string {
+	if len(words) > 1 && slices.Contains(subcommandPrograms, words[0]) && words[1] != "" && unicode.IsLetter(rune(words[1][0])) {
+		return words[:2]
+	}
+	return words[:min(1, len(words))]
+}
+
+var fileVerbs = map[action.FileOp]string{
+	action.OpRead: "read", action.OpList: "list", action.OpSearch: "search",
+	action.OpWrite: "write", action.OpReplace: "edit", action.OpDelete: "delete",
+}
+
+func fileIntent(files []action.File) string {
+	if len(files) == 1 {
+		return fileVerbs[files[0].Op] + " " + filepath.Base(files[0].Path)
+	}
+	if slices.ContainsFunc(files, func(f action.File) bool {
+		return f.Op == action.OpWrite || f.Op == action.OpReplace || f.Op == action.OpDelete
+	}) {
+		return "change " + Count(len(files), "file")
+	}
+	return "read " + Count(len(files), "file")
+}
+
+// Label names a part for lists of remembered choices. It holds no secrets.
+func Label(p *action.Part) string {
+	const limit = 400
+	switch {
+	case p.Kind == action.KindTool:
+		return Brief(p.Connector+" / "+p.Tool, limit)
+	case p.Kind == action.KindFetch && len(p.Hosts) > 0:
+		return Brief(p.Hosts[0], limit)
+	case p.Kind != action.KindCommand && len(p.Paths) > 0:
+		return Brief(p.Paths[0].Resolved, limit)
+	}
+	return Brief(p.Text, limit)
+}
+
+// coverage says what "the same action" is for the parts that ask.
+func coverage(asking []action.Part) string {
+	var phrases []string
+	for i := range asking {
+		if phrase := partCoverage(&asking[i]); !slices.Contains(phrases, phrase) {
+			phrases = append(phrases, phrase)
+		}
+		if len(phrases) > 3 {
+			return fmt.Sprintf("each of the %d parts that ask, exactly as shown", len(asking))
+		}
+	}
+	return strings.Join(phrases, " and ")
+}
+
+func partCoverage(p *action.Part) string {
+	label := Clip(Label(p), 2*nameLimit)
+	switch {
+	case p.Flash != nil && p.Flash.Operation == "erase":
+		return "erasing this device"
+	case p.Flash != nil && p.Flash.Operation == "debug":
+		return "debugging this device"
+	case p.Flash != nil && p.Flash.Erase:
+		return "flashing this device, with the erase"
+	case p.Flash != nil:
+		return "flashing this device, without an erase"
+	case p.Kind == action.KindTool:
+		return label + " with any arguments that do not delete"
+	case p.Kind == action.KindFetch:
+		return "fetching from " + label
+	case p.Kind == action.KindRead:
+		return "reading " + label
+	case p.Kind == action.KindEdit:
+		return "editing " + label
+	}
+	return "exactly “" + label + "”"
+}
+
+// splitName splits snake_case, kebab-case and camelCase into lower-case words.
+func splitName(name string) []string {
+	var spaced strings.Builder
+	var previous rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return strings.ContainsRune(" _-.", r) })
+}
+
+func capitalize(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
