@@ -1,147 +1,152 @@
-// Package classify says what an action does, without running anything.
+// Package classify says what an action does, without running anything. Start at
+// [Action], which cuts an action into the parts that the policy decides alone.
+//
+// This package follows shell structure and builds the parts. What programs do
+// is in package program, tools in package tool, and paths in package place.
 package classify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"byleave/backend/action"
+	"byleave/backend/classify/place"
+	"byleave/backend/classify/program"
+	"byleave/backend/classify/tool"
 )
 
-const maxPathBytes = 4096
+// The limits. An action past one of them is an error, which wraps ErrLimit.
+const (
+	MaxCommandBytes   = 4 << 20
+	MaxArgumentsBytes = 16 << 20
+	// MaxNesting counts subshells, substitutions, blocks, wrappers and shells inside each other.
+	MaxNesting = 64
+	// MaxCommands counts the simple commands of a text, or the files of an edit.
+	MaxCommands = 10_000
+	// MaxWords counts the words of a text, after expansion.
+	MaxWords = 200_000
+)
+
+// ErrLimit marks an action that is too large or too deeply nested to judge.
+var ErrLimit = errors.New("the action is past a limit")
+
+var errNesting = fmt.Errorf("%w: it nests more than %d levels deep", ErrLimit, MaxNesting)
 
 // Env is what classification needs to know about the machine and the session.
 type Env struct {
-	Home    string
+	// Home is the user's home folder.
+	Home string
+	// DataDir is Byleave's folder, with its log, settings, socket and secrets.
 	DataDir string
+	// Project is the session's project, as [Project] returns it, or "".
 	Project string
 }
 
-// Action takes an action apart.
+// job is the work of classifying one action.
+type job struct {
+	env    Env
+	finder place.Finder
+	parts  []action.Part
+	// private has a part for each private file that the action reads.
+	private     []action.Part
+	seenPrivate map[string]bool
+	// err is the first failure. Once it is set, nothing else matters.
+	err error
+	shellWork
+}
+
+// Action takes an action apart. It returns at least one part, or an error for
+// an action that is malformed or past a limit.
 func Action(a *action.Action, env Env) ([]action.Part, error) {
-	var parts []action.Part
+	if a == nil {
+		return nil, errors.New("there is no action")
+	}
+	if a.Cwd != "" && !filepath.IsAbs(a.Cwd) {
+		return nil, fmt.Errorf("the working folder %q is not an absolute path", a.Cwd)
+	}
+	j := &job{env: env, finder: place.Finder{Home: env.Home, DataDir: env.DataDir}}
+	// With no working folder, names can still be judged, but not where they lead.
+	from := origin{dirs: []string{cmp.Or(a.Cwd, env.Project, env.Home, string(filepath.Separator))}, lost: a.Cwd == ""}
 	switch a.Kind {
-	case action.KindTool:
-		parts = append(parts, action.Part{Kind: a.Kind, Class: ToolClass(a.Tool), Text: a.Tool.Name, Why: "calls a tool",
-			Connector: a.Connector, Tool: a.Tool.Name, Key: action.ToolKey(a.Connector, a.Tool.Name)})
 	case action.KindCommand:
-		parts = commandParts(a.Command)
+		j.commandText(a.Command, a.Shell, from)
+	case action.KindTool:
+		j.toolCall(a, from)
 	case action.KindRead, action.KindEdit:
-		for _, f := range a.Files {
-			parts = append(parts, filePart(a, f, env))
-		}
+		j.files(a, from)
 	case action.KindFetch:
-		u, err := url.Parse(a.URL)
-		if err != nil {
-			return nil, err
-		}
-		host := strings.ToLower(u.Hostname())
-		parts = append(parts, action.Part{Kind: a.Kind, Class: action.Write, Text: a.URL, Why: "uses the network", Key: "fetch\x00" + host, Hosts: []string{host}})
+		j.fetch(a.URL, from)
 	case action.KindConnect:
-		parts = append(parts, action.Part{Kind: a.Kind, Class: action.Write, Text: a.Connector, Why: "adds a connector", Guarded: "adds a connector"})
+		j.connect(a)
+	default:
+		j.fail(fmt.Errorf("%q is not a kind of action", a.Kind))
 	}
-	if len(parts) == 0 {
-		return nil, errors.New("the action is empty")
+	if j.err != nil {
+		return nil, j.err
 	}
-	for i := range parts {
-		if a.LeavesSandbox {
-			parts[i].Guarded = "asks to leave the agent's sandbox"
-		}
-		if parts[i].Class == action.Destructive {
-			parts[i].Key = ""
-		}
-	}
-	return parts, nil
-}
-
-func filePart(a *action.Action, f action.File, env Env) action.Part {
-	given := filepath.Clean(f.Path)
-	if !filepath.IsAbs(given) {
-		given = filepath.Join(a.Cwd, given)
-	}
-	path := action.Path{Given: given, Resolved: resolve(given)}
-	part := action.Part{Kind: a.Kind, Class: action.Read, Text: given, Why: "reads a file", Paths: []action.Path{path}}
-	if a.Kind == action.KindEdit {
-		part.Class, part.Why = action.Write, "changes a file"
-		part.ProjectEdit = env.Project != "" && strings.HasPrefix(path.Resolved, env.Project+string(filepath.Separator))
-	}
-	if f.Op == action.OpDelete {
-		part.Class, part.Why = action.Destructive, "deletes a file"
-	}
-	part.Key = string(a.Kind) + "\x00" + path.Resolved
-	return part
-}
-
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return resolved
-	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+	return j.finish(a.LeavesSandbox), nil
 }
 
 // ToolClass is a tool's class before any arguments are seen.
-func ToolClass(t action.Tool) action.Class {
-	has := func(verbs string) bool {
-		return slices.ContainsFunc(strings.Split(strings.ToLower(t.Name), "_"), func(w string) bool { return slices.Contains(strings.Fields(verbs), w) })
+func ToolClass(t action.Tool) action.Class { return tool.Read(t).Class }
+
+func (j *job) fail(err error) {
+	if j.err == nil {
+		j.err = err
 	}
-	switch {
-	case t.Hints.Destructive != nil && *t.Hints.Destructive, has("delete remove archive revoke drop purge"):
-		return action.Destructive
-	case t.Hints.ReadOnly != nil && !*t.Hints.ReadOnly, has("create update write edit send add set move"):
-		return action.Write
-	case t.Hints.ReadOnly != nil, has("get list read search"):
-		return action.Read
-	}
-	return action.Write
 }
 
-var everyday = map[string]action.Class{
-	"ls": action.Read, "cat": action.Read, "pwd": action.Read, "echo": action.Read, "head": action.Read, "grep": action.Read,
-	"git status": action.Read, "git log": action.Read, "git diff": action.Read,
-	"rm": action.Destructive, "rmdir": action.Destructive, "git clean": action.Destructive, "git push -f": action.Destructive,
+func (j *job) finish(leavesSandbox bool) []action.Part {
+	for i := range j.parts {
+		part := &j.parts[i]
+		if leavesSandbox {
+			part.Guarded = cmp.Or(part.Guarded, "asks to leave the agent's sandbox")
+		}
+		if j.finder.Exhausted() {
+			part.Guarded = cmp.Or(part.Guarded, "names more files than can be checked")
+		}
+		if part.Class == action.Destructive {
+			part.Key = ""
+		}
+		part.ProjectEdit = part.ProjectEdit && part.Class == action.Write && part.Guarded == ""
+	}
+	return append(j.parts, j.private...)
 }
 
-func commandParts(text string) (parts []action.Part) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return []action.Part{{Kind: action.KindCommand, Class: action.Destructive, Text: text, Why: "cannot be parsed"}}
+func raise(part *action.Part, class action.Class, why string) {
+	if class.Rank() > part.Class.Rank() {
+		part.Class, part.Why = class, why
 	}
-	for node := range syntax.Preorder(file) {
-		stmt, ok := node.(*syntax.Stmt)
-		if !ok {
-			continue
-		}
-		call, ok := stmt.Cmd.(*syntax.CallExpr)
-		if !ok && len(stmt.Redirs) == 0 {
-			continue
-		}
-		part := action.Part{Kind: action.KindCommand, Class: action.Write, Text: text, Why: "runs a program", Key: "command\x00" + text}
-		if ok && len(call.Assigns)+len(stmt.Redirs) == 0 {
-			part.Text = text[call.Pos().Offset():call.End().Offset()]
-			part.Key = "command\x00" + part.Text
-			part.Words = strings.Fields(part.Text)
-			part.Spellings = [][]string{part.Words}
-			for n := range min(3, len(part.Words)) {
-				if class, known := everyday[strings.Join(part.Words[:n+1], " ")]; known {
-					part.Class = class
-				}
-			}
-		}
-		parts = append(parts, part)
-	}
-	return parts
 }
 
-// Words parses a user's command pattern into literal words.
-func Words(pattern string) ([]string, error) {
-	if strings.ContainsAny(pattern, "|&;<>`$") {
-		return nil, fmt.Errorf("%q is more than one plain command", pattern)
+func (j *job) fetch(address string, from origin) {
+	if name, ok := program.FileURL(address); ok {
+		j.files(&action.Action{Kind: action.KindRead, Files: []action.File{{Path: name, Op: action.OpRead}}}, from)
+		return
 	}
-	return strings.Fields(pattern), nil
+	host := program.Host(strings.TrimSpace(address))
+	if host == "" {
+		j.fail(errors.New("the address of the fetch names no host"))
+		return
+	}
+	j.parts = append(j.parts, action.Part{
+		Kind: action.KindFetch, Class: action.Write, Text: address, Why: program.WhyNetwork,
+		Key: "fetch\x00" + host, Hosts: []string{host},
+	})
+}
+
+func (j *job) connect(a *action.Action) {
+	if a.Connector == "" || a.Command == "" && a.URL == "" {
+		j.fail(errors.New("a connector needs a name, and a command or a URL"))
+		return
+	}
+	const why = "adds a connector, whose tools agents can then call"
+	part := action.Part{Kind: action.KindConnect, Class: action.Write, Text: cmp.Or(a.Command, a.URL), Why: why, Guarded: why, Connector: a.Connector}
+	if host := program.Host(a.URL); host != "" {
+		part.Hosts = []string{host}
+	}
+	j.parts = append(j.parts, part)
 }

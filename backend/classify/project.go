@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"byleave/backend/classify/place"
 )
 
 // Project returns the project that holds dir, and the top of the worktree that
@@ -15,9 +17,9 @@ func Project(dir, home string) (project, checkout string) {
 	if !filepath.IsAbs(dir) {
 		return "", ""
 	}
-	dir = resolve(filepath.Clean(dir))
+	dir = resolve(dir)
 	if home != "" {
-		home = resolve(filepath.Clean(home))
+		home = resolve(home)
 	}
 	tooWide := func(p string) bool { return p == home || p == filepath.Dir(p) }
 	if tooWide(dir) {
@@ -67,7 +69,7 @@ func pointer(file, prefix string) string {
 		return ""
 	}
 	defer func() { _ = f.Close() }()
-	content, err := io.ReadAll(io.LimitReader(f, maxPathBytes))
+	content, err := io.ReadAll(io.LimitReader(f, place.MaxPathBytes))
 	target, ok := strings.CutPrefix(strings.TrimSpace(string(content)), prefix)
 	if err != nil || !ok || target == "" {
 		return ""
@@ -75,5 +77,19 @@ func pointer(file, prefix string) string {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(file), target)
 	}
-	return resolve(filepath.Clean(target))
+	return resolve(target)
+}
+
+func resolve(path string) string { return new(place.Finder).Resolve(path) }
+
+// inProject reports whether a resolved path is a working file of any of the project's worktrees.
+func (j *job) inProject(path string) bool {
+	if j.env.Project == "" || strings.Contains(strings.ToLower(filepath.ToSlash(path)), "/.git/") {
+		return false
+	}
+	if place.Within(path, j.env.Project) {
+		return true
+	}
+	project, _ := Project(filepath.Dir(path), j.env.Home)
+	return project == j.env.Project
 }

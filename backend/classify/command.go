@@ -1,0 +1,288 @@
+package classify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/place"
+	"byleave/backend/classify/program"
+	"byleave/backend/classify/verb"
+)
+
+// command is one simple command on its way to becoming a part.
+type command struct {
+	*job
+	part action.Part
+	// inner is the scope as the program sees it, under its settings and wrappers.
+	inner scope
+	key   keyBuilder
+	// partial is set when the words do not tell the whole story.
+	partial bool
+	// writes and strays are those of reach; strays is also set by anything that is more than an edit.
+	writes, strays bool
+	// dynamic, loose and globs are set when any word is so.
+	dynamic, loose, globs bool
+	opensUnknown          bool
+	// redirected are the files that its redirections write.
+	redirected []string
+	// innermost is what the last program under the wrappers does.
+	innermost program.Effect
+	// beside is what the command runs in turn. It is judged once the command's own key is known.
+	beside []func(context string)
+}
+
+// printedFiles are files whose names a command put out.
+type printedFiles struct {
+	from  origin
+	files []program.File
+	globs []string
+}
+
+// output is what a command prints, where its words show that.
+type output struct {
+	text  string
+	exact bool
+}
+
+func (j *job) newCommand(sc *scope, text string) *command {
+	c := &command{job: j, inner: *sc, loose: sc.loose, strays: sc.wrapped, partial: sc.wrapped}
+	c.part = action.Part{Kind: action.KindCommand, Class: action.Read, Text: text, Why: program.WhyLooks}
+	c.key.addDigest('c', sc.context)
+	return c
+}
+
+func (j *job) simple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
+	words := j.expandWords(sc, call.Args)
+	c := j.newCommand(sc, statementText(sc, stmt))
+	settings := &c.inner.state
+	if len(words) == 0 {
+		settings, c.part.Why = &sc.state, whySets
+	}
+	for _, assign := range call.Assigns {
+		if j.assignment(sc, settings, assign, len(words) > 0) && !onlySplitsInput(assign, words) {
+			raise(&c.part, action.Write, whyRiskySetting)
+		}
+		if len(words) == 0 {
+			value, _ := settings.lookUp(assign.Name.Value)
+			c.key.add('=', assign.Name.Value)
+			c.key.addWord(literal(value))
+		}
+	}
+	for _, redirect := range stmt.Redirs {
+		c.redirect(sc, redirect)
+	}
+	if j.err != nil {
+		return
+	}
+	argv := j.globbed(sc.origin, words)
+	c.run(words, argv)
+	j.output = c.prints(argv, len(stmt.Redirs))
+	j.lastProgram = c.innermost.Program
+	c.changeShell(sc, argv)
+}
+
+// onlySplitsInput recognises the usual "IFS= read".
+func onlySplitsInput(assign *syntax.Assign, words []word) bool {
+	return assign.Name.Value == "IFS" && len(words) > 0 && words[0].text == "read"
+}
+
+// run judges the words, as written and as the program receives them, and adds the parts.
+func (c *command) run(words []word, argv []string) {
+	shown := make([]string, len(words))
+	for i, w := range words {
+		c.key.addWord(w)
+		shown[i] = w.shown
+		c.dynamic = c.dynamic || w.dynamic || strings.Contains(w.text, program.Unknown)
+		c.loose = c.loose || w.loose
+		c.globs = c.globs || w.pattern != ""
+	}
+	if len(shown) > 0 && !slices.Equal(shown, argv) {
+		c.spell(shown[0], shown[1:])
+	}
+	c.unwrap(argv)
+	c.takeInput()
+	if c.inner.tainted && len(argv) > 0 && !builtins.Has(argv[0]) {
+		raise(&c.part, action.Write, "runs with a variable that can change what it does")
+		c.strays = true
+	}
+	if c.inner.loose {
+		raise(&c.part, action.Write, "has computed text in it, which could run anything")
+	}
+	c.openPrinted()
+	c.key.addDigest('s', c.inner.settings)
+	digest := c.key.digest()
+	c.part.Key = commandKey(digest)
+	if flash := c.part.Flash; flash != nil {
+		c.part.Key = c.finishFlash(flash)
+	}
+	if !c.partial && !c.dynamic && c.inner.settings == "" && len(words) > 0 {
+		c.part.Words = shown
+	}
+	c.part.ProjectEdit = c.writes && !c.strays
+	c.emit(&c.part, digest)
+	for _, judge := range c.beside {
+		judge(digest)
+	}
+}
+
+// builtins start no program, so no exported variable changes them.
+var builtins = verb.NewSet("echo printf cd pwd true false : test [ exit read")
+
+// unwrap judges each program from the outermost wrapper inwards.
+func (c *command) unwrap(argv []string) {
+	for layers := 1; len(argv) > 0 && c.err == nil; layers++ {
+		if c.depth+layers > MaxNesting {
+			c.fail(errNesting)
+		}
+		argv = c.layer(argv)
+	}
+}
+
+// layer judges one program, and returns the command that it wraps.
+func (c *command) layer(argv []string) []string {
+	from := c.inner.origin
+	effect := program.Judge(program.Call{Words: argv, Loose: c.loose, Exists: func(name string) bool {
+		return slices.ContainsFunc(c.locate(from, name), func(p action.Path) bool { return place.Exists(p.Given) })
+	}})
+	c.spell(argv[0], argv[1:])
+	if effect.Plain != nil {
+		c.spell(argv[0], effect.Plain[1:])
+	}
+	// Among equals, the innermost program that says anything particular explains best.
+	if raise(&c.part, effect.Class, effect.Why); effect.Class == c.part.Class && effect.Why != program.WhyRuns {
+		c.part.Why = effect.Why
+	}
+	c.part.Guarded = cmp.Or(c.part.Guarded, effect.Guarded)
+	c.part.Flash = cmp.Or(effect.Flash, c.part.Flash)
+	c.part.Hosts = append(c.part.Hosts, effect.Hosts...)
+	if effect.Dir != "" {
+		c.touch(from, []program.File{{Name: effect.Dir, Role: program.Name}}, nil)
+		c.inner.origin = c.enter(from, effect.Dir)
+	}
+	if c.touch(c.inner.origin, effect.Files, effect.Globs) && (c.dynamic || c.globs) {
+		c.strays = true
+	}
+	if effect.Printed != nil {
+		c.printed = append(c.printed, printedFiles{c.inner.origin, effect.Printed, effect.Globs})
+	}
+	c.passOn(&effect)
+	c.innermost = effect
+	return effect.Wrapped
+}
+
+// touch takes in the files of one program, and reports whether it changes any.
+func (c *command) touch(from origin, files []program.File, globs []string) bool {
+	r := reach{job: c.job, part: &c.part, from: from, globs: globs, remote: c.inner.remote}
+	r.files(files)
+	c.writes, c.strays, c.opensUnknown = c.writes || r.writes, c.strays || r.strays, c.opensUnknown || r.opensUnknown
+	return r.writes
+}
+
+// passOn gives what the program runs the circumstances that the program sets up.
+func (c *command) passOn(effect *program.Effect) {
+	if effect.Class != action.Read && !effect.Edit {
+		c.strays, c.inner.wrapped = true, true
+	}
+	if effect.Remote {
+		c.inner.remote, c.inner.lost = true, true
+	}
+	if effect.Feeds {
+		c.loose, c.partial, c.strays, c.inner.wrapped = true, true, true, true
+		// What it reads becomes arguments, and is stated only if it comes from somewhere.
+		c.key.inexact = c.key.inexact || c.inner.input.source == fromNowhere
+		c.inner.input = input{}
+	}
+	for _, setting := range effect.Settings {
+		name, value, _ := strings.Cut(setting, "=")
+		c.inner.assign(name, literal(value), true)
+	}
+	for _, argv := range effect.Commands {
+		c.runBeside(func(sc *scope) { c.foundCommand(sc, argv) })
+	}
+	for _, text := range effect.Scripts {
+		c.runScript(text)
+	}
+	for _, text := range effect.WindowsScripts {
+		c.runBeside(func(sc *scope) { c.windowsScript(sc, text) })
+	}
+}
+
+func (c *command) runBeside(judge func(sc *scope)) {
+	sc := c.inner
+	c.beside = append(c.beside, func(context string) {
+		sc.context = context
+		sc.wrapped = sc.wrapped || c.partial
+		c.depth++
+		judge(&sc)
+		c.depth--
+	})
+}
+
+func (c *command) runScript(text string) {
+	c.runBeside(func(sc *scope) {
+		sc.forgetValues() // a new shell has only what was exported
+		c.script(sc, text)
+	})
+}
+
+// foundCommand judges a command that a program such as find runs for each file.
+func (j *job) foundCommand(sc *scope, argv []string) {
+	if j.depth > MaxNesting {
+		j.fail(errNesting)
+		return
+	}
+	sc.wrapped = true
+	c := j.newCommand(sc, strings.ReplaceAll(strings.Join(argv, " "), "./"+program.Unknown, "{}"))
+	c.part.Text = strings.ReplaceAll(c.part.Text, program.Unknown, "…")
+	c.key.add('t', c.part.Text) // the enclosing command states the words
+	c.run(nil, argv)
+}
+
+// spell adds a spelling for restrictions to match.
+func (c *command) spell(name string, args []string) {
+	spelling := make([]string, 0, len(args)+1)
+	spelling = append(append(spelling, name[strings.LastIndexAny(name, `/\`)+1:]), args...)
+	for i, text := range spelling {
+		if strings.Contains(text, program.Unknown) {
+			spelling[i] = action.UnknownWord
+		}
+	}
+	c.part.Spellings = append(c.part.Spellings, spelling)
+}
+
+// openPrinted counts the files whose names were put out as read, once a computed name is opened.
+func (c *command) openPrinted() {
+	if !c.opensUnknown {
+		return
+	}
+	for _, printed := range c.printed {
+		r := reach{job: c.job, part: &c.part, from: printed.from, globs: printed.globs, remote: c.inner.remote}
+		r.files(printed.files)
+	}
+	c.printed = nil
+}
+
+// portVariables name the device when no option does.
+var portVariables = []string{"ESPPORT", "ESPTOOL_PORT", "ESPFLASH_PORT", "PLATFORMIO_UPLOAD_PORT"}
+
+// finishFlash completes the device's details and returns the part's key.
+func (c *command) finishFlash(flash *action.Flash) string {
+	for _, name := range portVariables {
+		if port, assigned := c.inner.lookUp(name); assigned {
+			flash.Device = cmp.Or(flash.Device, port)
+		}
+	}
+	key := deviceKey(c.innermost.Program, flash, append(slices.Clip(c.part.Hosts), c.redirected...))
+	for _, field := range []*string{&flash.Device, &flash.Target, &flash.Firmware} {
+		*field = strings.ReplaceAll(*field, program.Unknown, "…")
+	}
+	// An unknown word could be another port or an erase.
+	if c.dynamic {
+		return ""
+	}
+	return key
+}

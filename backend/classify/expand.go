@@ -1,0 +1,206 @@
+package classify
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"byleave/backend/classify/place"
+	"byleave/backend/classify/program"
+)
+
+const (
+	// maxBraceWords and maxBraces bound the expansion of one word such as {a,b}{1..9}.
+	maxBraceWords = 1024
+	maxBraces     = 16
+)
+
+// expandWords does what the shell does to words, as far as that can be known
+// without running anything. Commands inside them become parts.
+func (j *job) expandWords(sc *scope, args []*syntax.Word) []word {
+	words := make([]word, 0, len(args))
+	for _, arg := range args {
+		before := len(words)
+		if text := arg.Lit(); text != "" && !strings.ContainsAny(text, `\*?[{~`) {
+			words = append(words, literal(text))
+		} else {
+			for _, alternative := range braces(arg) {
+				words = j.expandWord(sc, alternative, words)
+			}
+		}
+		if j.countWords(len(words) - before); j.err != nil {
+			return nil
+		}
+	}
+	return words
+}
+
+func (j *job) countWords(n int) {
+	if j.words += n; j.words > MaxWords {
+		j.fail(fmt.Errorf("%w: it has more than %d words", ErrLimit, MaxWords))
+	}
+}
+
+// braces returns the words that arg stands for. Past the bounds the last is nil, for all the rest.
+func braces(arg *syntax.Word) []*syntax.Word {
+	count, size := 0, int(arg.End().Offset()-arg.Pos().Offset())
+	for _, part := range arg.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			count += strings.Count(lit.Value, "{")
+		}
+	}
+	if count > maxBraces || count > 0 && size > place.MaxPathBytes {
+		return []*syntax.Word{arg, nil}
+	}
+	split := &syntax.Word{Parts: arg.Parts}
+	if count == 0 || !syntax.SplitBraces(split) {
+		return []*syntax.Word{arg}
+	}
+	var words []*syntax.Word
+	for alternative, err := range expand.BracesSeq(nil, split) {
+		if err != nil || len(words) == maxBraceWords {
+			return append(words, arg, nil)
+		}
+		words = append(words, alternative)
+	}
+	return words
+}
+
+func (j *job) expandWord(sc *scope, arg *syntax.Word, words []word) []word {
+	if arg == nil {
+		return append(words, word{text: program.Unknown, shown: program.Unknown, dynamic: true, loose: true})
+	}
+	b := wordBuilder{done: words}
+	j.build(sc, &b, arg, false)
+	b.endWord()
+	return b.done
+}
+
+// expandValue expands a word that is neither split nor globbed, such as a variable's value.
+func (j *job) expandValue(sc *scope, arg *syntax.Word) word {
+	if arg == nil {
+		return word{}
+	}
+	var b wordBuilder
+	j.build(sc, &b, arg, true)
+	b.add("", true)
+	b.endWord()
+	b.done[0].pattern = ""
+	return b.done[0]
+}
+
+func (j *job) build(sc *scope, b *wordBuilder, arg *syntax.Word, whole bool) {
+	b.addParts(arg.Parts, false, func(part syntax.WordPart, quoted bool) { j.expansion(sc, b, part, quoted || whole) })
+	b.pieces = slices.DeleteFunc(b.pieces, func(p piece) bool { return p.text == "" && !p.quoted })
+	if len(b.pieces) == 0 || b.pieces[0].quoted || b.pieces[0].text[0] != '~' {
+		return
+	}
+	user, _, _ := strings.Cut(b.joined()[1:], "/")
+	home, known := j.valueOf(sc, "HOME")
+	switch {
+	case known && user == "":
+		b.home = home
+	case known && user == filepath.Base(home):
+		b.pieces[0].text, b.home = "~"+strings.TrimPrefix(b.pieces[0].text[1:], user), home
+	default:
+		b.pieces[0].text, b.dynamic = "/"+program.Unknown+strings.TrimPrefix(b.pieces[0].text[1:], user), true
+	}
+}
+
+// expandDocument expands the body of a here-document.
+func (j *job) expandDocument(sc *scope, redirect *syntax.Redirect) word {
+	if redirect.Hdoc == nil {
+		return word{}
+	}
+	verbatim := redirect.Word.Lit() == "" || strings.Contains(redirect.Word.Lit(), `\`)
+	var b wordBuilder
+	for _, part := range redirect.Hdoc.Parts {
+		switch lit, ok := part.(*syntax.Lit); {
+		case ok && verbatim:
+			b.add(lit.Value, true)
+		case ok:
+			b.addEscaped(lit.Value, true, "$`\\\n")
+		default:
+			j.expansion(sc, &b, part, true)
+		}
+	}
+	return word{text: b.joined(), dynamic: b.dynamic}
+}
+
+func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted bool) {
+	value, known, computed := program.Unknown, false, true
+	stated := false
+	switch part := part.(type) {
+	case *syntax.ParamExp:
+		name := plainName(part)
+		value, known = j.valueOf(sc, name)
+		stated, computed = known && name == "HOME" && sc.variables == nil, sc.mayHaveComputed(name)
+		j.scan(sc, part)
+	case *syntax.CmdSubst:
+		value, known = j.substitute(sc, part.Stmts)
+		stated = known
+	case *syntax.ProcSubst:
+		j.scan(sc, part)
+		value, computed = "/dev/fd/"+program.Unknown, false
+	case *syntax.ArithmExp:
+		j.scan(sc, part)
+		value, computed = "0", false // any number is as harmless as another
+	default:
+		j.scan(sc, part)
+	}
+	b.dynamic = b.dynamic || !stated
+	if known {
+		// Values can double with each assignment, so they count against the size limit.
+		if j.expanded += len(value); j.expanded > MaxCommandBytes {
+			j.fail(fmt.Errorf("%w: it expands to more than %d bytes", ErrLimit, MaxCommandBytes))
+			value = ""
+		}
+	}
+	if known && !quoted {
+		b.addSplit(value)
+		return
+	}
+	atStart := !slices.ContainsFunc(b.pieces, func(p piece) bool { return p.text != "" })
+	b.loose = b.loose || !known && computed && (!quoted || atStart)
+	b.add(value, true)
+}
+
+// plainName returns the name of $name or ${name}, and "" for anything more elaborate.
+func plainName(p *syntax.ParamExp) string {
+	if p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil || p.Exp != nil {
+		return ""
+	}
+	return p.Param.Value
+}
+
+// substitute judges the commands of a substitution, and returns their output if it is plain.
+func (j *job) substitute(sc *scope, stmts []*syntax.Stmt) (output string, known bool) {
+	inner := *sc
+	j.statements(&inner, stmts)
+	if len(stmts) == 1 && isSimple(stmts[0]) && j.output.exact && !sc.volatile {
+		return strings.TrimRight(j.output.text, "\n"), true
+	}
+	return program.Unknown, false
+}
+
+// globbed returns the words that a program would receive.
+func (j *job) globbed(from origin, words []word) []string {
+	texts := make([]string, 0, len(words))
+	for _, w := range words {
+		before := len(texts)
+		if w.pattern != "" && len(w.pattern) <= place.MaxPathBytes && !strings.Contains(w.pattern, program.Unknown) {
+			for _, dir := range from.dirs {
+				texts = append(texts, j.finder.Glob(dir, w.pattern)...)
+			}
+			j.countWords(len(texts) - before)
+		}
+		if len(texts) == before {
+			texts = append(texts, w.text)
+		}
+	}
+	return texts
+}

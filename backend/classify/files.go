@@ -1,0 +1,63 @@
+package classify
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/place"
+	"byleave/backend/classify/program"
+)
+
+// fileOps says what each operation of a file tool amounts to.
+var fileOps = map[action.FileOp]struct {
+	kind  action.Kind
+	class action.Class
+	role  program.Role
+	why   string
+}{
+	action.OpRead:    {action.KindRead, action.Read, program.Read, "reads a file"},
+	action.OpList:    {action.KindRead, action.Read, program.List, "lists names of files"},
+	action.OpSearch:  {action.KindRead, action.Read, program.Skim, "searches files"},
+	action.OpWrite:   {action.KindEdit, action.Write, program.Write, "writes a file"},
+	action.OpReplace: {action.KindEdit, action.Write, program.Write, "changes a file"},
+	action.OpDelete:  {action.KindEdit, action.Destructive, program.Change, "deletes a file"},
+}
+
+func fileKey(kind action.Kind, resolved string) string { return string(kind) + "\x00" + resolved }
+
+// files adds a part for each file of a read or an edit.
+func (j *job) files(a *action.Action, from origin) {
+	if len(a.Files) == 0 {
+		j.fail(errors.New("the action names no file"))
+	}
+	if len(a.Files) > MaxCommands {
+		j.fail(fmt.Errorf("%w: it names more than %d files", ErrLimit, MaxCommands))
+	}
+	for i := 0; i < len(a.Files) && j.err == nil; i++ {
+		file := &a.Files[i]
+		op := fileOps[file.Op]
+		if op.kind != a.Kind {
+			j.fail(fmt.Errorf("%q is not an operation of a file %s", file.Op, a.Kind))
+		}
+		looksInFolder := file.Op == action.OpList || file.Op == action.OpSearch
+		if file.Path == "" && !looksInFolder || len(file.Path) > place.MaxPathBytes || strings.Contains(file.Path, "\x00") {
+			j.fail(errors.New("a file's path is empty, too long or holds a zero byte"))
+		}
+		if j.err != nil {
+			return
+		}
+		part := action.Part{Kind: op.kind, Class: op.class, Why: op.why}
+		r := reach{job: j, part: &part, from: from}
+		if file.Glob != "" {
+			r.globs = []string{file.Glob}
+		}
+		r.file(program.File{Name: file.Path, Role: op.role})
+		part.Text, part.ProjectEdit = part.Paths[0].Given, r.editsOnlyProject()
+		if from.settles(file.Path) {
+			part.Key = fileKey(op.kind, part.Paths[0].Resolved)
+		}
+		j.parts = append(j.parts, part)
+	}
+}

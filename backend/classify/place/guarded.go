@@ -1,0 +1,108 @@
+package place
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"byleave/backend/action"
+)
+
+// The reasons for guarding a path. Each completes "It …".
+const (
+	ChangesByleave = "changes Byleave's own data or settings"
+	changesAgent   = "changes an agent's hook or MCP settings"
+	changesShell   = "changes a shell start-up file"
+	changesGit     = "changes git's settings or hooks"
+)
+
+// guardedPlaces are guarded in any folder, with everything below them.
+var guardedPlaces = newPatterns(map[string]string{
+	ChangesByleave: `byleave.toml, .byleave, etc/byleave`,
+	changesAgent: `.claude/settings.json, .claude/settings.local.json, .claude/hooks, .claude/plugins, .claude.json, .mcp.json,
+		managed-settings.json, managed-mcp.json, etc/claude-code, claude_desktop_config.json,
+		.codex/config.toml, .codex/hooks.json, .codex/hooks, .codex/rules, etc/codex,
+		.gemini/settings.json, .gemini/policies, .gemini/hooks, .gemini/extensions, .gemini/trustedfolders.json, etc/gemini-cli,
+		.config/opencode, .opencode/plugin, .opencode/plugins, opencode.json, opencode.jsonc,
+		.cursor/hooks.json, .cursor/hooks, .cursor/mcp.json, .vscode/mcp.json, .github/hooks, .copilot/hooks, .copilot/mcp-config.json`,
+	changesShell: `.bashrc, .bashrc.d, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile,
+		.zshrc, .zshenv, .zprofile, .zlogin, .zlogout, .kshrc, .cshrc, .tcshrc, .config/fish, .config/nushell, .config/environment.d,
+		etc/profile, etc/profile.d, etc/bash.bashrc, etc/bashrc, etc/zshrc, etc/zshenv, etc/zprofile, etc/zsh, etc/environment,
+		microsoft.powershell_profile.ps1, profile.ps1`,
+	changesGit: `.git/config, .git/config.worktree, .git/hooks, .git/worktrees, .git/modules, .gitconfig, .config/git/config, etc/gitconfig`,
+})
+
+// linkedFromHome are the guarded files that people commonly keep elsewhere, behind a link.
+var linkedFromHome = []string{
+	".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig",
+	".claude/settings.json", ".codex/config.toml", ".gemini/settings.json",
+}
+
+// Reach is how far a change to a path goes.
+type Reach uint8
+
+// The reaches, from the narrowest.
+const (
+	// Itself changes that one file.
+	Itself Reach = iota
+	// NewFiles adds files of unknown names to a folder.
+	NewFiles
+	// Everything moves, replaces or changes all that is below the path.
+	Everything
+)
+
+// Guard says why a change to p is guarded, or returns "".
+func (f *Finder) Guard(p action.Path, reach Reach) string {
+	given, resolved := fold(p.Given), fold(p.Resolved)
+	for _, spelling := range []string{given, resolved} {
+		if reason := guardedPlaces.find(spelling, reach > Itself); reason != "" {
+			return reason
+		}
+		// A .git file says where the repository's settings are.
+		if path.Base(spelling) == ".git" {
+			return changesGit
+		}
+	}
+	touches := func(guarded string) bool {
+		guarded = fold(f.Resolve(guarded))
+		return below(resolved, guarded) || reach == Everything && below(guarded, resolved) || reach == NewFiles && path.Dir(guarded) == resolved
+	}
+	if f.DataDir != "" && touches(f.DataDir) {
+		return ChangesByleave
+	}
+	if f.Home != "" {
+		for _, name := range linkedFromHome {
+			if touches(filepath.Join(f.Home, name)) {
+				return guardedPlaces.find(name, false)
+			}
+		}
+	}
+	if reach == Everything {
+		return f.guardedBelow(p.Resolved)
+	}
+	return ""
+}
+
+// guardedBelow looks for guarded things at the top of a folder.
+func (f *Finder) guardedBelow(dir string) string {
+	for _, entry := range f.Entries(dir) {
+		for _, candidate := range guardedPlaces()[strings.ToLower(entry.Name())] {
+			_, rest, _ := strings.Cut(candidate.path, "/")
+			if Exists(filepath.Join(dir, entry.Name(), rest)) {
+				return candidate.reason
+			}
+		}
+	}
+	return ""
+}
+
+// GuardByName is Guard for a path that is only mentioned. Only the path itself counts.
+func (f *Finder) GuardByName(p action.Path) string {
+	if f.DataDir != "" && (below(fold(p.Given), fold(f.DataDir)) || below(fold(p.Resolved), fold(f.Resolve(f.DataDir)))) {
+		return ChangesByleave
+	}
+	if reason := guardedPlaces.find(fold(p.Given), false); reason != "" {
+		return reason
+	}
+	return guardedPlaces.find(fold(p.Resolved), false)
+}

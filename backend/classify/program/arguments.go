@@ -1,0 +1,181 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"byleave/backend/classify/verb"
+)
+
+// commonOptions are the long options of programs marked harmless.
+var commonOptions = verb.NewSet(`all almost-all human-readable si recursive reverse sort time time-style full-time directory classify
+	color colour inode size group-directories-first ignore hide format dereference no-dereference indicator-style quoting-style width
+	lines bytes chars words max-line-length quiet silent verbose follow retry pid zero zero-terminated null null-data number number-nonblank
+	squeeze-blank show-all show-ends show-tabs show-nonprinting delimiter delimiters fields characters complement only-delimited
+	output-delimiter serial delete squeeze-repeats separator spaces tabs total summarize max-depth apparent-size block-size one-file-system
+	exclude exclude-dir include threshold inodes local print-type type exclude-type output portability printf terse file-system
+	canonicalize canonicalize-existing canonicalize-missing no-newline relative-to relative-base logical physical suffix multiple
+	extended-regexp fixed-strings basic-regexp perl-regexp ignore-case no-ignore-case word-regexp line-regexp invert-match count
+	files-with-matches files-without-match only-matching no-messages byte-offset with-filename no-filename line-number line-buffered
+	text binary binary-files label initial-tab no-group-separator group-separator context unified brief side-by-side new-file
+	report-identical-files suppress-common-lines ignore-all-space ignore-space-change ignore-blank-lines strip-trailing-cr minimal
+	new-line-format old-line-format unchanged-line-format changed-group-format unchanged-group-format check tag status strict warn
+	ignore-missing decode wrap equal-width body-numbering nocheck-order check-order table to from user group groups name real
+	kernel-name kernel-release kernel-version machine processor operating-system nodename pretty since no-headers no-header noheadings
+	forest ppid full list-full list-name exact newest oldest mega giga kilo wide json fs paths list raw-output raw-input compact-output
+	slurp null-input sort-keys join-output exit-status tab indent arg argjson help version`)
+
+// given is an option as it was passed.
+type given struct {
+	name, value string
+	role        Role
+	known       bool
+	// at is the command that it was passed to.
+	at *command
+}
+
+// arguments are a call's words, sorted by what the tables know.
+type arguments struct {
+	// path is the program and its subcommands; names are their words.
+	path     []*command
+	names    []string
+	options  []given
+	operands []string
+	// doubtful marks, by index, the operands that may be an unknown option's value.
+	doubtful []int
+	// tail is what follows the last subcommand.
+	tail []string
+	// unproved is set by an option that is unknown, or a word that may become one.
+	unproved bool
+	dashes   bool
+}
+
+func (a *arguments) leaf() *command { return a.path[len(a.path)-1] }
+
+func (a *arguments) parse(words []string) {
+	a.tail = words
+	afterUnknown := false
+	for len(words) > 0 {
+		word, leaf := words[0], a.leaf()
+		words = words[1:]
+		switch {
+		case word == "--" && !a.dashes:
+			a.dashes = true
+		case len(word) > 1 && word[0] == '-' && !a.dashes:
+			words = a.parseOption(word, words)
+			last := a.options[len(a.options)-1]
+			afterUnknown = !last.known && last.value == ""
+			continue
+		case leaf.subcommands[word] != nil && len(a.operands) == len(a.doubtful):
+			a.path, a.names = append(a.path, leaf.subcommands[word]), append(a.names, word)
+			a.operands, a.doubtful, a.tail, a.dashes = nil, nil, words, false
+		case leaf.base.roleOf(len(a.operands)).takesRest():
+			a.operands = append(append(a.operands, word), words...)
+			return
+		default:
+			if afterUnknown {
+				a.doubtful = append(a.doubtful, len(a.operands))
+			}
+			if strings.HasPrefix(word, Unknown) && !a.dashes && leaf.base.traits&harmless == 0 {
+				a.unproved = true
+			}
+			a.operands = append(a.operands, word)
+		}
+		afterUnknown = false
+	}
+}
+
+// parseOption reads one word of options, and returns the words that it left.
+func (a *arguments) parseOption(word string, rest []string) []string {
+	if word[1] == '-' || a.leaf().base.traits&wholeOptions != 0 {
+		name, value, attached := strings.Cut(word, "=")
+		o, known := a.lookUp(name)
+		if o.role != "" && !attached && len(rest) > 0 {
+			value, rest = rest[0], rest[1:]
+		}
+		a.addOption(name, value, o, known)
+		return rest
+	}
+	for i := 1; i < len(word); i++ {
+		name := word[:2]
+		if i > 1 {
+			name = "-" + word[i:i+1]
+		}
+		o, known := a.lookUp(name)
+		if o.role == "" && !o.attached {
+			if i == 1 || !a.has(name) {
+				a.addOption(name, "", o, known)
+			}
+			continue
+		}
+		value := word[i+1:]
+		if value == "" && !o.attached && len(rest) > 0 {
+			value, rest = rest[0], rest[1:]
+		}
+		a.addOption(name, value, o, known)
+		break
+	}
+	return rest
+}
+
+func (a *arguments) addOption(name, value string, o option, known bool) {
+	a.unproved = a.unproved || !known
+	if !known && value != "" {
+		o.role = Any
+	}
+	a.options = append(a.options, given{name: name, value: value, role: o.role, known: known, at: a.leaf()})
+}
+
+func (a *arguments) lookUp(name string) (option, bool) {
+	leaf := a.leaf()
+	if o, ok := leaf.options[name]; ok {
+		return o, true
+	}
+	if root := a.path[0]; root.base.traits&globalOptions != 0 {
+		if o, ok := root.options[name]; ok {
+			return o, true
+		}
+	}
+	long, isLong := strings.CutPrefix(name, "--")
+	return option{}, leaf.base.traits&harmless != 0 && (!isLong || commonOptions.Has(long))
+}
+
+// has reports whether any of the options was passed.
+func (a *arguments) has(names ...string) bool {
+	return slices.ContainsFunc(a.options, func(o given) bool { return slices.Contains(names, o.name) })
+}
+
+// holds reports whether a rule of the command at applies.
+func (a *arguments) holds(r *rule, at *command) bool {
+	for _, when := range r.when {
+		met := when.atLeast > 0 && len(a.operands) >= when.atLeast
+		for _, test := range when.options {
+			met = met || slices.ContainsFunc(a.options, func(o given) bool { return o.at == at && o.meets(test) })
+		}
+		for _, pattern := range when.operands {
+			met = met || slices.ContainsFunc(a.operands, func(operand string) bool { return verb.Match(pattern, strings.ToLower(operand)) })
+		}
+		if !met {
+			return false
+		}
+	}
+	return true
+}
+
+// meets tests an option against "--name" or "--name=pattern".
+func (o given) meets(test string) bool {
+	name, pattern, valued := strings.Cut(test, "=")
+	// Many programs take any unambiguous start of a long option.
+	shortened := !o.known && len(o.name) > 3 && o.name[1] == '-' && strings.HasPrefix(name, o.name)
+	return (o.name == name || shortened) && (!valued || verb.Match(pattern, strings.ToLower(o.value)))
+}
+
+func (r *rule) roleOf(operand int) Role {
+	switch {
+	case len(r.operands) > 0:
+		return r.operands[min(operand, len(r.operands)-1)]
+	case r.traits&harmless != 0:
+		return Read
+	}
+	return Any
+}

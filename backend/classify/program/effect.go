@@ -1,0 +1,119 @@
+// Package program knows what programs do with their arguments. The knowledge
+// is in tables/*.txt, whose format tables/README.md describes. It does no I/O.
+package program
+
+import "byleave/backend/action"
+
+// Unknown stands for the stretch of a word that is settled only when it runs.
+const Unknown = action.UnknownWord
+
+// Call is one program with its arguments, after the shell's expansions.
+type Call struct {
+	Words []string
+	// Loose is set when computed text may supply options that Words does not show.
+	Loose bool
+	// Exists, if set, reports whether a name is a file in the working folder.
+	Exists func(name string) bool
+}
+
+// Role is what a program takes a word for.
+type Role string
+
+// The roles of files.
+const (
+	// Any may be a file, which the program may read or change.
+	Any Role = "any"
+	// Mention is a string in code; it counts only if it names a private or guarded file.
+	Mention Role = "mention"
+	// Name is looked at from outside: listed, measured or tested.
+	Name Role = "name"
+	// List is a folder whose names are looked at, to any depth.
+	List Role = "list"
+	Read Role = "read"
+	// Search opens everything below a folder; Skim skips hidden files, as rg does.
+	Search Role = "search"
+	Skim   Role = "skim"
+	Write  Role = "write"
+	// Update reads a file and writes it back.
+	Update Role = "update"
+	// Change alters or removes everything below a path.
+	Change Role = "change"
+	// Fill adds files of unknown names to a folder.
+	Fill Role = "fill"
+	// Copy, Move and Link are sources, which end up at or in Into.
+	Copy Role = "copy"
+	Move Role = "move"
+	Link Role = "link"
+	Into Role = "into"
+)
+
+// The roles of text that is run.
+const (
+	Shell Role = "shell"
+	Code  Role = "code"
+	SQL   Role = "sql"
+)
+
+// File is a word that names a file.
+type File struct {
+	Name string
+	Role Role
+}
+
+// Effect is what a call does, apart from the commands that it runs in turn.
+type Effect struct {
+	// Program is the base name of the program.
+	Program string
+	Class   action.Class
+	// Why and Guarded complete "It …".
+	Why, Guarded string
+	// Edit is set when all that it changes is in Files.
+	Edit bool
+	// Plain is the call without its global options, if it has any.
+	Plain []string
+	Flash *action.Flash
+
+	// Dir is the folder that it changes to first.
+	Dir   string
+	Files []File
+	// Globs limit its searches. One that starts with ! excludes.
+	Globs []string
+	// Printed are files whose names it prints, for another command to open.
+	Printed []File
+	Hosts   []string
+
+	// Wrapped is the command that it stands for, with the variable Settings.
+	Wrapped  []string
+	Settings []string
+	// Commands and Scripts are run beside its own work.
+	Commands [][]string
+	Scripts  []string
+	// WindowsScripts are PowerShell or cmd text.
+	WindowsScripts []string
+	// Input is Shell, Code or SQL when it runs what arrives on standard input.
+	Input Role
+	// Feeds is set when it adds computed arguments to what it runs.
+	Feeds bool
+	// Remote is set when what it runs is on another machine or in a container.
+	Remote bool
+}
+
+// Raise lifts the effect to a class, if that is stricter.
+func (e *Effect) Raise(class action.Class, why string) {
+	if class.Rank() > e.Class.Rank() {
+		e.Class, e.Why = class, why
+	}
+	if class != action.Read {
+		e.Edit = false
+	}
+}
+
+// Reasons that several places give.
+const (
+	WhyOpaque  = "runs text that cannot be inspected"
+	WhyLooks   = "only looks"
+	WhyEdits   = "changes files"
+	WhyNetwork = "uses the network"
+	whyDeletes = "deletes or discards something"
+	WhyRuns    = "runs a program that can change things"
+)

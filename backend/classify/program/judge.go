@@ -1,0 +1,190 @@
+package program
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/verb"
+)
+
+const (
+	// maxVerbDepth is how many operands may come before a verb, as in "gcloud a b c d delete".
+	maxVerbDepth = 6
+	// maxVerbBytes is the longest operand that is read as a verb.
+	maxVerbBytes = 64
+)
+
+var (
+	// systemFolders hold the programs that the tables describe.
+	systemFolders = verb.NewSet("/bin/ /sbin/ /usr/bin/ /usr/sbin/ /usr/local/bin/ /opt/homebrew/bin/")
+	// deletingOptions make any program with the trait "verbs" destructive.
+	deletingOptions = verb.NewSet("delete delete-all purge prune destroy wipe erase drop remove uninstall force-delete force-reset accept-data-loss")
+	// objectVerbs are followed by names, which may look like anything.
+	objectVerbs = verb.NewSet("list search view read logs log status test help info query")
+	unknown     = &command{base: unlisted}
+)
+
+// judgement is the work of judging one call.
+type judgement struct {
+	Effect
+	arguments
+	call Call
+	// rule is the sum of the lines that apply.
+	rule  rule
+	flash action.Flash
+	// hasProgram is set once the call names what it runs, so that its input is only data.
+	hasProgram bool
+	// depth counts the pieces of code that this call was found in.
+	depth int
+}
+
+// Judge says what a call does. Words must not be empty.
+func Judge(call Call) Effect { return judge(call, 0) }
+
+func judge(call Call, depth int) Effect {
+	root, err := programs()
+	if err != nil {
+		return Effect{Class: action.Destructive, Why: "cannot be judged: " + err.Error()}
+	}
+	folder, name := path.Split(strings.ReplaceAll(call.Words[0], `\`, "/"))
+	if strings.Contains(name, Unknown) {
+		return Effect{Program: Unknown, Class: action.Destructive, Why: "runs a program whose name is settled only when it runs"}
+	}
+	j := &judgement{call: call, depth: depth}
+	j.Program = name
+	program, exact := root.find(name)
+	j.path = append(make([]*command, 0, 3), program)
+	j.parse(call.Words[1:])
+	j.applyRules()
+	if j.onlyAsksVersion() {
+		j.Effect = Effect{Program: name, Class: action.Read, Why: WhyLooks}
+	} else {
+		j.applyRoles()
+		j.finish()
+	}
+	if !exact || folder != "" && !systemFolders.Has(folder) {
+		j.Raise(action.Write, WhyRuns)
+	}
+	if folder != "" && !systemFolders.Has(folder) {
+		j.Files = append(j.Files, File{call.Words[0], Name})
+	}
+	return j.Effect
+}
+
+// onlyAsksVersion reports whether a listed program is asked for its version or help, and nothing else.
+func (j *judgement) onlyAsksVersion() bool {
+	if len(j.call.Words) != 2 || len(j.options) != 1 || j.leaf() == unknown || j.rule.traits&loadsProject != 0 {
+		return false
+	}
+	return j.call.Words[1] == "--version" || j.call.Words[1] == "--help" || j.rule.traits&version != 0
+}
+
+// find looks a program up by any usual spelling. Only an exact one can prove a read.
+func (c *command) find(name string) (program *command, exact bool) {
+	if program := c.subcommands[name]; program != nil {
+		return program, true
+	}
+	name = strings.ToLower(name)
+	for _, extension := range []string{".exe", ".cmd", ".bat"} {
+		name = strings.TrimSuffix(name, extension)
+	}
+	name, _, _ = strings.Cut(name, "@") // npx prisma@latest
+	family, _, _ := strings.Cut(name, ".")
+	for _, spelling := range []string{name, strings.TrimRight(name, "0123456789.-"), family + ".*", "*" + name[max(0, strings.LastIndexByte(name, '-')):]} {
+		if program := c.subcommands[spelling]; program != nil {
+			return program, false
+		}
+	}
+	return unknown, false
+}
+
+// applyRules lays the lines that hold over each other. The last one gives the class.
+func (j *judgement) applyRules() {
+	leaf := j.leaf()
+	j.rule = leaf.base
+	for i := range leaf.rules {
+		r := &leaf.rules[i]
+		if !j.holds(r, leaf) {
+			continue
+		}
+		j.rule.kind, j.rule.why = r.kind, r.why
+		// Guarding belongs to the class, so a later line replaces it too.
+		j.rule.traits = j.rule.traits&^guarded | r.traits
+		j.rule.input = cmp.Or(r.input, j.rule.input)
+		if r.operands != nil {
+			j.rule.operands, j.rule.last = r.operands, r.last
+		}
+	}
+	j.Class, j.Why, j.Edit = j.rule.kind.class, j.rule.why, j.rule.kind.edit
+	if j.rule.traits&guarded != 0 {
+		j.Guarded = j.rule.why
+	}
+	// A global option can only make a subcommand stricter.
+	for _, parent := range j.path[:len(j.path)-1] {
+		for i := range parent.rules {
+			if r := &parent.rules[i]; r.when[0].atLeast == 0 && j.holds(r, parent) {
+				j.Raise(r.kind.class, r.why)
+				if r.traits&guarded != 0 && j.Class != action.Read {
+					j.Guarded = r.why
+				}
+			}
+		}
+	}
+	if len(j.names)+len(j.tail)+1 < len(j.call.Words) {
+		j.Plain = slices.Concat([]string{j.Program}, j.names, j.tail)
+	}
+}
+
+func (j *judgement) finish() {
+	if j.rule.special != nil {
+		j.rule.special(j)
+	}
+	loose := j.call.Loose && j.rule.traits&harmless == 0 && j.Wrapped == nil && j.Scripts == nil
+	if j.unproved || loose {
+		j.Raise(action.Write, "has an option or argument that is not known to be harmless")
+	}
+	if j.rule.traits&verbs != 0 && j.deletesByVerb() {
+		j.Raise(action.Destructive, whyDeletes)
+	}
+	if !j.hasProgram && j.rule.input != text {
+		j.Input = j.rule.input
+	}
+	j.Remote = j.rule.traits&remote != 0
+	if j.Class == action.Device {
+		flash := j.flash
+		flash.Operation = j.rule.kind.operation
+		flash.Erase = j.rule.traits&erases != 0 || flash.Operation == "erase"
+		j.Flash = &flash
+	}
+}
+
+// deletesByVerb reads a call as "program nouns… verb names…", the grammar of
+// most cloud and service tools.
+func (j *judgement) deletesByVerb() bool {
+	for _, o := range j.options {
+		if deletingOptions.Has(strings.TrimLeft(o.name, "-")) && o.value != "false" {
+			return true
+		}
+	}
+	if j.leaf() == unknown && !strings.Contains(j.Program, ".") {
+		if reading := verb.OfName(verb.Split(j.Program)); reading.Firm && reading.Class == action.Destructive {
+			return true
+		}
+	}
+	for i, operand := range j.operands[:min(len(j.operands), maxVerbDepth)] {
+		if len(operand) > maxVerbBytes || strings.ContainsAny(operand, " /.=\n") || i+len(j.names) > 1 && slices.Contains(j.doubtful, i) {
+			continue
+		}
+		words := verb.Split(operand)
+		switch reading := verb.OfName(words); {
+		case reading.Class == action.Destructive && (reading.Firm || len(words) > 1 || i > 0 || reading.Verb == "unset"):
+			return true
+		case (reading.Firm || objectVerbs.Has(operand) && i > 0) && !slices.Contains(j.doubtful, i):
+			return false
+		}
+	}
+	return false
+}

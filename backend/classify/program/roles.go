@@ -1,0 +1,274 @@
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/inline"
+)
+
+// The roles that are settled inside this package. tables/README.md explains each.
+const (
+	text     Role = "text"
+	chdir    Role = "chdir"
+	glob     Role = "glob"
+	skip     Role = "skip"
+	host     Role = "host"
+	address  Role = "url"
+	data     Role = "data"
+	revision Role = "revision"
+	mount    Role = "mount"
+	sed      Role = "sed"
+	awk      Role = "awk"
+	source   Role = "source"
+	device   Role = "device"
+	target   Role = "target"
+	firmware Role = "firmware"
+	// These take every word that follows.
+	wrapped     Role = "command"
+	script      Role = "script"
+	shellLine   Role = "line"
+	windowsLine Role = "windows"
+)
+
+var allRoles = []Role{
+	Any, Name, List, Read, Search, Skim, Write, Update, Change, Fill, Copy, Move, Link, Into, Shell, Code, SQL,
+	text, chdir, glob, skip, host, address, data, revision, mount, sed, awk, source, device, target, firmware,
+	wrapped, script, shellLine, windowsLine,
+}
+
+// maxCodeDepth bounds commands inside code inside commands.
+const maxCodeDepth = 2
+
+func (r Role) takesRest() bool {
+	return r == wrapped || r == script || r == shellLine || r == windowsLine
+}
+
+func (j *judgement) applyRoles() {
+	for _, o := range j.options {
+		if o.role != "" {
+			j.take(o.role, o.value)
+		}
+	}
+	files := len(j.Files)
+	for i, operand := range j.operands {
+		role := j.rule.roleOf(i)
+		if role.takesRest() {
+			j.takeRest(role, j.operands[i:])
+			break
+		}
+		if j.rule.last != "" && i == len(j.operands)-1 && i > 0 {
+			role = j.rule.last
+		}
+		j.take(role, operand)
+	}
+	if j.rule.traits&here != 0 && len(j.Files) == files {
+		j.take(j.rule.roleOf(len(j.rule.operands)), ".")
+	}
+	if j.rule.traits&prints != 0 {
+		j.notePrinted(j.Files[files:])
+	}
+}
+
+// notePrinted records the names that a listing or an echo puts out.
+func (j *judgement) notePrinted(listed []File) {
+	role := Skim
+	if j.rule.traits&hidden != 0 {
+		role = Search
+	}
+	for _, file := range listed {
+		j.Printed = append(j.Printed, File{file.Name, role})
+	}
+	if len(listed) == 0 {
+		for _, operand := range j.operands {
+			j.Printed = append(j.Printed, File{operand, Read})
+		}
+	}
+}
+
+func (j *judgement) takeRest(role Role, words []string) {
+	if role == script && (words[0] == "-" || words[0] == "/dev/stdin") {
+		return
+	}
+	j.hasProgram = true
+	switch role {
+	case shellLine:
+		j.take(Shell, strings.Join(words, " "))
+	case windowsLine:
+		j.take(windowsLine, strings.Join(words, " "))
+	case script:
+		j.take(source, words[0])
+		// A script with a computed name is still a file, not uninspected text.
+		j.Wrapped = append([]string{strings.ReplaceAll(words[0], Unknown, "….sh")}, words[1:]...)
+	default:
+		for len(words) > 0 && strings.Contains(words[0], "=") && !strings.HasPrefix(words[0], Unknown) {
+			j.Settings, words = append(j.Settings, words[0]), words[1:]
+		}
+		if len(words) > 0 {
+			j.Wrapped = words
+		}
+	}
+}
+
+// take gives one word its role.
+func (j *judgement) take(role Role, word string) {
+	switch role {
+	case text:
+	case chdir:
+		if path.IsAbs(word) {
+			j.Dir = ""
+		}
+		j.Dir = path.Join(j.Dir, word)
+	case glob:
+		j.Globs = append(j.Globs, word)
+	case skip:
+		j.Globs = append(j.Globs, "!"+word)
+	case host, address:
+		j.takeAddress(word)
+	case data: // curl's "@file" and "name=@file"
+		if i := strings.IndexAny(word, "@<"); i >= 0 && !strings.ContainsAny(word[:i], " {\"") {
+			name, _, _ := strings.Cut(word[i+1:], ";")
+			j.takeFile(Read, name)
+		}
+	case revision: // git's "HEAD:path"
+		j.takeFile(Read, word[strings.LastIndexByte(word, ':')+1:])
+	case mount:
+		if name, _, _ := strings.Cut(word, ":"); strings.ContainsAny(name, "/.") {
+			j.takeFile(Any, name)
+		}
+	case device:
+		j.flash.Device = word
+	case target:
+		j.flash.Target = word
+	case firmware:
+		j.takeFirmware(word)
+	case Shell, windowsLine, Code, SQL, sed, awk, source:
+		j.takeProgram(role, word)
+	default:
+		j.takeFile(role, word)
+	}
+}
+
+func (j *judgement) takeProgram(role Role, program string) {
+	j.hasProgram = true
+	computed := strings.Contains(program, Unknown)
+	switch role {
+	case Shell:
+		j.Scripts = append(j.Scripts, program)
+	case windowsLine:
+		j.WindowsScripts = append(j.WindowsScripts, program)
+	case source:
+		if strings.HasPrefix(program, "/dev/fd/") || program == "/dev/stdin" {
+			j.Raise(action.Destructive, WhyOpaque)
+		}
+		j.takeFile(Read, program)
+	case sed:
+		if computed || !inline.SedOnlyPrints(program) {
+			j.Raise(action.Write, "has a script that may write files or run commands")
+			j.mentionWords(program)
+		}
+	case awk:
+		if computed || !inline.AwkOnlyPrints(program) {
+			j.Raise(action.Write, "has a script that may write files or run commands")
+			j.inspect(Code, program, j.depth)
+		}
+	default:
+		j.inspect(role, program, j.depth)
+	}
+}
+
+func (j *judgement) mentionWords(program string) {
+	for word := range strings.FieldsSeq(program) {
+		j.Files = append(j.Files, File{word, Mention})
+	}
+}
+
+// Inspect raises the effect by what a piece of Code or SQL plainly does.
+func (e *Effect) Inspect(language Role, program string) { e.inspect(language, program, 0) }
+
+func (e *Effect) inspect(language Role, program string, depth int) {
+	if language == Code && strings.TrimSpace(program) == Unknown {
+		e.Raise(action.Destructive, WhyOpaque)
+	}
+	if language == SQL {
+		if inline.SQL(program) == action.Destructive {
+			e.Raise(action.Destructive, "deletes data from a database")
+		}
+		return
+	}
+	found := inline.Code(program)
+	if found.Deletes {
+		e.Raise(action.Destructive, "runs code that deletes something")
+	}
+	for _, name := range found.Names {
+		e.Files = append(e.Files, File{name, Mention})
+	}
+	if depth >= maxCodeDepth {
+		return
+	}
+	for _, line := range found.Commands {
+		for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
+			words := strings.Fields(strings.ReplaceAll(piece, Unknown, "_"))
+			for layer := 0; len(words) > 0 && layer <= maxCodeDepth; layer++ {
+				inner := judge(Call{Words: words}, depth+1)
+				if inner.Class == action.Destructive {
+					e.Raise(inner.Class, inner.Why)
+				}
+				words = inner.Wrapped
+			}
+		}
+	}
+}
+
+func (j *judgement) takeFile(role Role, name string) {
+	if name == "" || name == "-" {
+		return
+	}
+	if local, ok := FileURL(name); ok {
+		name = local
+	}
+	if role == Any || j.rule.traits&remote != 0 {
+		if found := remoteHost(name, j.rule.traits&remote != 0); found != "" {
+			j.Hosts = append(j.Hosts, found)
+			return
+		}
+	}
+	if j.rule.traits&deep != 0 {
+		switch role {
+		case Read:
+			role = Search
+		case Write:
+			role = Change
+		case Name:
+			role = List
+		}
+	}
+	if role == Skim && j.rule.traits&hidden != 0 {
+		role = Search
+	}
+	if role == Write && !IsSink(name) {
+		j.Edit = j.Edit || j.Class == action.Read
+		if j.Class == action.Read {
+			j.Class, j.Why = action.Write, WhyEdits
+		}
+	}
+	j.Files = append(j.Files, File{name, role})
+}
+
+// IsSink reports whether writing to name changes no file.
+func IsSink(name string) bool {
+	return slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2", "/dev/fd/" + Unknown}, name)
+}
+
+// takeFirmware keeps the words that look like images, and passes over addresses and verbs.
+func (j *judgement) takeFirmware(word string) {
+	if _, image, ok := strings.Cut(word, ":w:"); ok { // avrdude's flash:w:file:i
+		word, _, _ = strings.Cut(image, ":")
+	}
+	if strings.ContainsAny(word, "./@") {
+		j.flash.Firmware = strings.TrimPrefix(j.flash.Firmware+", "+word, ", ")
+		j.takeFile(Name, word)
+	}
+}

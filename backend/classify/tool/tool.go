@@ -1,0 +1,127 @@
+// Package tool judges MCP tools by their definitions and their arguments. It does no I/O.
+package tool
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/program"
+	"byleave/backend/classify/verb"
+)
+
+var (
+	// httpVerbs name the transport, not the effect, in names such as "post_search".
+	httpVerbs = verb.NewSet("post")
+	// certainDeletes outweigh a mild name when they open the description.
+	certainDeletes = verb.NewSet("delete destroy purge erase wipe revoke drop archive truncate terminate")
+
+	listingWords   = verb.NewSet("list ls tree info stat exists glob")
+	searchWords    = verb.NewSet("search find grep lookup")
+	overwriteWords = verb.NewSet("write create save mkdir touch")
+	relocateWords  = verb.NewSet("move rename mv")
+)
+
+// Definition is what a tool's definition says, before any arguments are seen.
+type Definition struct {
+	Class action.Class
+	// Why completes "It …".
+	Why string
+
+	words []string
+	// namedRead is set when the name itself says that the tool only looks.
+	namedRead bool
+}
+
+// Read judges a definition. The stricter of the provider's hints and our own reading wins.
+func Read(t action.Tool) Definition {
+	d := Definition{words: verb.Split(t.Name)}
+	own := ownReading(d.words, t)
+	d.namedRead = own == action.Read
+	switch {
+	case own == action.Destructive:
+		d.Class, d.Why = own, "deletes, archives or revokes something"
+	case is(t.Hints.Destructive, true):
+		d.Class, d.Why = action.Destructive, "is marked as destructive by its provider"
+	case own == action.Write, is(t.Hints.ReadOnly, false):
+		d.Class, d.Why = action.Write, "creates, changes or sends something"
+	case own == action.Read, is(t.Hints.ReadOnly, true):
+		d.Class, d.Why = action.Read, program.WhyLooks
+	default:
+		d.Class, d.Why = action.Write, "is not known to only look"
+	}
+	return d
+}
+
+func is(hint *bool, value bool) bool { return hint != nil && *hint == value }
+
+// ownReading is empty when neither the name nor the description says anything.
+func ownReading(words []string, t action.Tool) action.Class {
+	name := verb.OfName(words)
+	if name.Firm && name.Class == action.Destructive {
+		return name.Class
+	}
+	described := verb.OfDescription(t.Description)
+	class := name.Class
+	switch {
+	case described.Class == action.Destructive && (certainDeletes.Has(described.Verb) || !name.Firm):
+		return action.Destructive
+	case name.Firm && name.Class == action.Read:
+		if described.Firm && described.Class != action.Read && !producesText.Has(described.Verb) {
+			class = action.Write
+		}
+	case name.Firm, described.Class == "":
+	case name.Class == action.Write && words[0] == name.Verb && !httpVerbs.Has(name.Verb) && !fetchWords.Has(name.Verb):
+		// A name that opens with a writing verb means it, however mild the description.
+	case name.Class == action.Destructive && described.Class == action.Write:
+	default:
+		class = described.Class
+	}
+	if class != action.Destructive && !name.Firm && offersChanges(t.InputSchema) {
+		return action.Write
+	}
+	return class
+}
+
+var (
+	// producesText verbs describe many reads, as in "generates a report".
+	producesText = verb.NewSet("generate convert")
+	// fetchWords start names of reads and writes alike, so the description decides.
+	fetchWords = verb.NewSet("open load resolve download export scrape")
+)
+
+// offersChanges reports whether an argument selects among operations, not all of which only look.
+func offersChanges(schema []byte) bool {
+	offers := false
+	gjson.GetBytes(schema, "properties").ForEach(func(key, property gjson.Result) bool {
+		if selectorKeys.Has(foldKey(key.Str)) {
+			offers = slices.ContainsFunc(property.Get("enum").Array(), func(choice gjson.Result) bool {
+				return verb.OfName(verb.Split(choice.Str)).Class.Rank() > action.Read.Rank()
+			})
+		}
+		return !offers
+	})
+	return offers
+}
+
+func (d *Definition) says(set verb.Set) bool { return slices.ContainsFunc(d.words, set.Has) }
+
+// pathRole is what the tool does with the paths that it is given.
+func (d *Definition) pathRole(class action.Class) program.Role {
+	switch {
+	case class == action.Read && d.says(listingWords), class == action.Read && slices.Equal(d.words, []string{"search", "files"}):
+		return program.List
+	case class == action.Read && d.says(searchWords):
+		return program.Skim
+	case class == action.Read:
+		return program.Read
+	case d.says(overwriteWords):
+		return program.Write
+	case d.says(relocateWords):
+		return program.Move
+	case verb.OfName(d.words).Class == action.Destructive:
+		return program.Change
+	}
+	return program.Update
+}

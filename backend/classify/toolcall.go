@@ -1,0 +1,57 @@
+package classify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/tool"
+)
+
+func (j *job) toolCall(a *action.Action, from origin) {
+	if a.Tool.Name == "" {
+		j.fail(errors.New("the tool has no name"))
+		return
+	}
+	if len(a.Arguments) > MaxArgumentsBytes {
+		j.fail(fmt.Errorf("%w: its arguments are longer than %d bytes", ErrLimit, MaxArgumentsBytes))
+		return
+	}
+	call, err := tool.Judge(a.Tool, a.Arguments)
+	if err != nil {
+		j.fail(err)
+		return
+	}
+	part := action.Part{
+		Kind: action.KindTool, Class: call.Class, Text: a.Tool.Name, Why: call.Why,
+		Key: action.ToolKey(a.Connector, a.Tool.Name), Connector: a.Connector, Tool: a.Tool.Name, Hosts: call.Hosts,
+	}
+	for _, line := range call.Lines {
+		j.commandText(line, "", from)
+	}
+	// The commands count towards the call itself. A device keeps its own part, for its own card.
+	commands := j.parts
+	j.parts = []action.Part{{}}
+	for i := range commands {
+		if commands[i].Class == action.Device {
+			raise(&part, action.Write, commands[i].Why)
+			j.parts = append(j.parts, commands[i])
+		} else {
+			absorb(&part, &commands[i])
+		}
+	}
+	r := reach{job: j, part: &part, from: from}
+	r.files(call.Files)
+	j.parts[0] = part
+}
+
+// absorb adds to part all that other does.
+func absorb(part, other *action.Part) {
+	raise(part, other.Class, other.Why)
+	part.Guarded = cmp.Or(part.Guarded, other.Guarded)
+	part.Flash = cmp.Or(part.Flash, other.Flash)
+	part.Paths = append(part.Paths, other.Paths...)
+	part.Hosts = append(part.Hosts, other.Hosts...)
+	part.Spellings = append(part.Spellings, other.Spellings...)
+}
