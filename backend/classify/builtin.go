@@ -57,6 +57,8 @@ func (j *job) assignment(sc *scope, to *state, assign *syntax.Assign, exported b
 func (c *command) prints(argv []string, redirections int) output {
 	switch {
 	case len(argv) == 0 || c.part.Class != action.Read:
+	case c.innermost.Numeric:
+		return output{numeric: true}
 	case argv[0] == "echo" || argv[0] == "printf":
 		return output{text: strings.ReplaceAll(strings.Join(argv[1:], " "), `\n`, "\n")}
 	case len(argv) == 1 && argv[0] == "cat" && c.inner.input.source == fromText:

@@ -20,7 +20,7 @@ import (
 
 // The limits. An action past one of them is an error, which wraps ErrLimit.
 const (
-	MaxCommandBytes   = 4 << 20
+	MaxCommandBytes   = 2 << 20
 	MaxArgumentsBytes = 16 << 20
 	// MaxNesting counts subshells, substitutions, blocks, wrappers and shells inside each other.
 	MaxNesting = 64
@@ -53,6 +53,8 @@ type job struct {
 	// private has a part for each private file that the action reads.
 	private     []action.Part
 	seenPrivate map[string]bool
+	// copied is where links, or folders that may hold some, have been copied or moved to.
+	copied map[string]bool
 	// err is the first failure. Once it is set, nothing else matters.
 	err error
 	shellWork

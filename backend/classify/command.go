@@ -30,7 +30,8 @@ type command struct {
 	// redirected are the files that its redirections write.
 	redirected []string
 	// innermost is what the last program under the wrappers does.
-	innermost program.Effect
+	innermost   program.Effect
+	programPath string
 	// beside is what the command runs in turn. It is judged once the command's own key is known.
 	beside []func(context string)
 }
@@ -44,8 +45,9 @@ type printedFiles struct {
 
 // output is what a command prints, where its words show that.
 type output struct {
-	text  string
-	exact bool
+	text string
+	// exact is set when text is all of it, and numeric when it is some number.
+	exact, numeric bool
 }
 
 func (j *job) newCommand(sc *scope, text string) *command {
@@ -81,7 +83,6 @@ func (j *job) simple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
 	argv := j.globbed(sc.origin, words)
 	c.run(words, argv)
 	j.output = c.prints(argv, len(stmt.Redirs))
-	j.lastProgram = c.innermost.Program
 	c.changeShell(sc, argv)
 }
 
@@ -111,6 +112,10 @@ func (c *command) run(words []word, argv []string) {
 	}
 	if c.inner.loose {
 		raise(&c.part, action.Write, "has computed text in it, which could run anything")
+	}
+	// A process number can come from anywhere in the text, as in "kill $(pgrep byleave)".
+	if c.innermost.Program == "kill" && (c.dynamic || c.loose) && strings.Contains(strings.ToLower(c.inner.source), "byleave") {
+		c.part.Guarded = "may stop the gate"
 	}
 	c.openPrinted()
 	c.key.addDigest('s', c.inner.settings)
@@ -170,7 +175,7 @@ func (c *command) layer(argv []string) []string {
 		c.printed = append(c.printed, printedFiles{c.inner.origin, effect.Printed, effect.Globs})
 	}
 	c.passOn(&effect)
-	c.innermost = effect
+	c.innermost, c.programPath = effect, argv[0]
 	return effect.Wrapped
 }
 
@@ -276,7 +281,7 @@ func (c *command) finishFlash(flash *action.Flash) string {
 			flash.Device = cmp.Or(flash.Device, port)
 		}
 	}
-	key := deviceKey(c.innermost.Program, flash, append(slices.Clip(c.part.Hosts), c.redirected...))
+	key := deviceKey(c.programPath, flash, append(slices.Clip(c.part.Hosts), c.redirected...))
 	for _, field := range []*string{&flash.Device, &flash.Target, &flash.Firmware} {
 		*field = strings.ReplaceAll(*field, program.Unknown, "…")
 	}

@@ -17,6 +17,8 @@ const (
 	// maxBraceWords and maxBraces bound the expansion of one word such as {a,b}{1..9}.
 	maxBraceWords = 1024
 	maxBraces     = 16
+	// anyNumber stands for a computed number, since one is as harmless as another.
+	anyNumber = "0"
 )
 
 // expandWords does what the shell does to words, as far as that can be known
@@ -141,14 +143,18 @@ func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted 
 		stated, computed = known && name == "HOME" && sc.variables == nil, sc.mayHaveComputed(name)
 		j.scan(sc, part)
 	case *syntax.CmdSubst:
-		value, known = j.substitute(sc, part.Stmts)
-		stated = known
+		switch out := j.substitute(sc, part.Stmts); {
+		case out.exact:
+			value, known, stated = strings.TrimRight(out.text, "\n"), true, true
+		case out.numeric:
+			value, computed = anyNumber, false
+		}
 	case *syntax.ProcSubst:
 		j.scan(sc, part)
 		value, computed = "/dev/fd/"+program.Unknown, false
 	case *syntax.ArithmExp:
 		j.scan(sc, part)
-		value, computed = "0", false // any number is as harmless as another
+		value, computed = anyNumber, false
 	default:
 		j.scan(sc, part)
 	}
@@ -177,14 +183,21 @@ func plainName(p *syntax.ParamExp) string {
 	return p.Param.Value
 }
 
-// substitute judges the commands of a substitution, and returns their output if it is plain.
-func (j *job) substitute(sc *scope, stmts []*syntax.Stmt) (output string, known bool) {
+// substitute judges the commands of a substitution, and returns what is known of their output.
+func (j *job) substitute(sc *scope, stmts []*syntax.Stmt) output {
 	inner := *sc
 	j.statements(&inner, stmts)
-	if len(stmts) == 1 && isSimple(stmts[0]) && j.output.exact && !sc.volatile {
-		return strings.TrimRight(j.output.text, "\n"), true
+	if len(stmts) != 1 || sc.volatile {
+		return output{}
 	}
-	return program.Unknown, false
+	last := stmts[0]
+	if isPipe(last) {
+		last = last.Cmd.(*syntax.BinaryCmd).Y
+	}
+	if !isSimple(last) {
+		return output{}
+	}
+	return j.output
 }
 
 // globbed returns the words that a program would receive.

@@ -8,11 +8,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify/program"
-	"byleave/backend/classify/verb"
 )
-
-// numberPrinters put out nothing that arithmetic could run.
-var numberPrinters = verb.NewSet("date wc nproc id")
 
 // scan finds the commands and the hazards inside any expression.
 func (j *job) scan(sc *scope, root syntax.Node) {
@@ -41,8 +37,7 @@ func (j *job) scanNode(sc *scope, root, node syntax.Node, evaluated bool) bool {
 	const whyEvaluates = "does arithmetic on text that could run commands"
 	switch node := node.(type) {
 	case *syntax.CmdSubst:
-		j.substitute(sc, node.Stmts)
-		if evaluated && !numberPrinters.Has(j.lastProgram) {
+		if out := j.substitute(sc, node.Stmts); evaluated && !out.numeric {
 			j.remark(sc, root, action.Write, whyEvaluates)
 		}
 		return false
@@ -60,6 +55,9 @@ func (j *job) scanNode(sc *scope, root, node syntax.Node, evaluated bool) bool {
 			j.remark(sc, root, action.Write, "has a pattern that is not known to be harmless")
 		}
 	case *syntax.ParamExp:
+		if evaluated && node.Param != nil && strings.Trim(node.Param.Value, "0123456789@*") == "" { // an argument of the script
+			j.remark(sc, root, action.Write, whyEvaluates)
+		}
 		j.scanParameter(sc, root, node)
 	case *syntax.Lit:
 		if evaluated && (strings.Contains(node.Value, "[") || changesWhatRuns(node.Value) || !sc.isNumber(node.Value)) {
@@ -76,6 +74,9 @@ func (j *job) scanNode(sc *scope, root, node syntax.Node, evaluated bool) bool {
 func (j *job) scanParameter(sc *scope, root syntax.Node, p *syntax.ParamExp) {
 	if p.Exp == nil || p.Param == nil {
 		return
+	}
+	if p.Exp.Word != nil && p.Exp.Word.Lit() != "" { // ${name:-.env} may come out as that file
+		j.printed = append(j.printed, printedFiles{from: sc.origin, files: []program.File{{Name: p.Exp.Word.Lit(), Role: program.Read}}})
 	}
 	switch p.Exp.Op {
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:

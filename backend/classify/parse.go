@@ -19,7 +19,7 @@ type parser struct {
 	reads int
 }
 
-var parsers = sync.Pool{New: func() any { return &parser{Parser: syntax.NewParser()} }}
+var parsers = sync.Pool{New: func() any { return &parser{Parser: syntax.NewParser(syntax.KeepComments(true))} }}
 
 // Read feeds the parser, which recurses without limit, and stops it before its
 // stack overflows. Counting brackets beforehand would trip on quoted text.
@@ -40,10 +40,36 @@ func parse(text string) (*syntax.File, error) {
 	p.text.Reset(text)
 	p.reads = 0
 	file, err := p.Parse(p, "")
-	if err == nil {
-		parsers.Put(p)
+	if err != nil {
+		return nil, err
+	}
+	parsers.Put(p)
+	if strings.Contains(text, "\\\n") && strings.Contains(text, "#") {
+		err = checkComments(file)
 	}
 	return file, err
+}
+
+// checkComments rejects a comment that ends in a backslash. The parser joins the
+// next line to the command before it, and a shell runs that line by itself.
+func checkComments(file *syntax.File) (err error) {
+	depth := 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		if comment, ok := node.(*syntax.Comment); ok && strings.HasSuffix(comment.Text, "\n") {
+			err = errors.New("a comment ends in a backslash")
+		} else if depth > 2*MaxCommands {
+			err = errNesting
+		}
+		if err == nil {
+			depth++
+		}
+		return err == nil
+	})
+	return err
 }
 
 // carriageReturn stands in for one while parsing. It is one ordinary byte, so offsets hold.

@@ -214,10 +214,20 @@ func (r *reach) change(path action.Path, role program.Role, settled bool) {
 		return
 	}
 	r.writes = true
-	r.strays = r.strays || !settled || !r.inProject(path.Resolved)
+	r.strays = r.strays || !settled || !r.inProject(path.Resolved) || r.belowCopy(path.Resolved)
 	if isDisk(path.Resolved) {
 		raise(r.part, action.Destructive, "overwrites a disk")
 	}
+}
+
+// belowCopy reports whether path may lead through a link that an earlier command put there.
+func (r *reach) belowCopy(path string) bool {
+	for ; len(r.copied) > 0 && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if r.copied[path] {
+			return true
+		}
+	}
+	return false
 }
 
 func isDisk(path string) bool {
@@ -268,5 +278,11 @@ func (r *reach) land(source, to action.Path, intoFolder bool) {
 	// Depending on slashes and options, a folder's contents can land straight in the destination.
 	for _, entry := range r.finder.Entries(source.Resolved) {
 		r.change(r.finder.Path(to.Resolved, "./"+entry.Name()), program.Change, true)
+	}
+	if info, err := os.Lstat(source.Given); err == nil && !info.Mode().IsRegular() {
+		if r.copied == nil {
+			r.copied = map[string]bool{}
+		}
+		r.copied[landing.Resolved] = true
 	}
 }

@@ -20,9 +20,8 @@ type shellWork struct {
 	depth, commands, words, expanded int
 	// digests states each command so far, for the pipes that they feed.
 	digests []string
-	// output and lastProgram describe the latest simple command.
-	output      output
-	lastProgram string
+	// output is that of the latest simple command.
+	output output
 	// printed are files whose names were put out and not yet opened.
 	printed []printedFiles
 	// rounds is the product of the open loops' item counts; inLoop finds their parts by text.
@@ -57,6 +56,9 @@ func (j *job) commandText(text string, shell action.Shell, from origin) {
 func (j *job) script(sc *scope, text string) {
 	if strings.Contains(text, program.Unknown) {
 		text, sc.loose, sc.context = strings.ReplaceAll(text, program.Unknown, "${_}"), true, inexact
+	}
+	if strings.Contains(text, carriageReturn) {
+		sc.context = inexact // its key could be that of a text with a real one
 	}
 	// Each shell inside another reads its text again.
 	if j.expanded += len(text) / 4; j.expanded > MaxCommandBytes {

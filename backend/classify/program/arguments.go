@@ -45,6 +45,8 @@ type arguments struct {
 	doubtful []int
 	// tail is what follows the last subcommand.
 	tail []string
+	// fromOperand is the tail from its first operand on.
+	fromOperand []string
 	// unproved is set by an option that is unknown, or a word that may become one.
 	unproved bool
 	dashes   bool
@@ -57,8 +59,13 @@ func (a *arguments) parse(words []string) {
 	afterUnknown := false
 	for len(words) > 0 {
 		word, leaf := words[0], a.leaf()
+		if len(a.operands) == len(a.doubtful) {
+			a.fromOperand = words
+		}
 		words = words[1:]
 		switch {
+		case leaf.base.traits&literal != 0 && (len(a.operands) > 0 || !leaf.declares(word) && !strings.HasPrefix(word, Unknown)):
+			a.operands = append(a.operands, word)
 		case word == "--" && !a.dashes:
 			a.dashes = true
 		case len(word) > 1 && word[0] == '-' && !a.dashes:
@@ -66,9 +73,9 @@ func (a *arguments) parse(words []string) {
 			last := a.options[len(a.options)-1]
 			afterUnknown = !last.known && last.value == ""
 			continue
-		case leaf.subcommands[word] != nil && len(a.operands) == len(a.doubtful):
+		case leaf.subcommands[word] != nil && len(a.operands) == len(a.doubtful) && !a.dashes:
 			a.path, a.names = append(a.path, leaf.subcommands[word]), append(a.names, word)
-			a.operands, a.doubtful, a.tail, a.dashes = nil, nil, words, false
+			a.operands, a.doubtful, a.tail = nil, nil, words
 		case leaf.base.roleOf(len(a.operands)).takesRest():
 			a.operands = append(append(a.operands, word), words...)
 			return
@@ -83,6 +90,12 @@ func (a *arguments) parse(words []string) {
 		}
 		afterUnknown = false
 	}
+}
+
+// declares reports whether word starts with one of the command's short options.
+func (c *command) declares(word string) bool {
+	_, ok := c.options[word[:min(len(word), 2)]]
+	return ok
 }
 
 // parseOption reads one word of options, and returns the words that it left.

@@ -69,6 +69,8 @@ type Effect struct {
 	Why, Guarded string
 	// Edit is set when all that it changes is in Files.
 	Edit bool
+	// Numeric is set when all that it prints is a number or a hash.
+	Numeric bool
 	// Plain is the call without its global options, if it has any.
 	Plain []string
 	Flash *action.Flash

@@ -133,8 +133,12 @@ func (j *judgement) applyRules() {
 			}
 		}
 	}
-	if len(j.names)+len(j.tail)+1 < len(j.call.Words) {
-		j.Plain = slices.Concat([]string{j.Program}, j.names, j.tail)
+	tail := j.tail
+	if j.leaf().subcommands != nil && len(j.operands) > len(j.doubtful) {
+		tail = j.fromOperand // a subcommand that has no line
+	}
+	if len(j.names)+len(tail)+1 < len(j.call.Words) {
+		j.Plain = slices.Concat([]string{j.Program}, j.names, tail)
 	}
 }
 
@@ -152,6 +156,7 @@ func (j *judgement) finish() {
 	if !j.hasProgram && j.rule.input != text {
 		j.Input = j.rule.input
 	}
+	j.Numeric = j.rule.traits&numeric != 0 && j.Class == action.Read && j.Files == nil
 	j.Remote = j.rule.traits&remote != 0
 	if j.Class == action.Device {
 		flash := j.flash

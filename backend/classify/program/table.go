@@ -86,12 +86,14 @@ const (
 	erases
 	loadsProject
 	version
+	literal
+	numeric
 )
 
 var traitNames = map[string]trait{
 	"harmless": harmless, "whole": wholeOptions, "global": globalOptions, "verbs": verbs, "deep": deep, "here": here,
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
-	"version": version,
+	"version": version, "literal": literal, "numeric": numeric,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.

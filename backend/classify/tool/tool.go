@@ -3,6 +3,7 @@ package tool
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -12,12 +13,14 @@ import (
 )
 
 var (
-	// httpVerbs name the transport, not the effect, in names such as "post_search".
-	httpVerbs = verb.NewSet("post")
+	// producesText verbs describe many reads, as in "generates a report".
+	producesText = verb.NewSet("generate convert")
+	neutralVerbs = verb.NewSet("open load download capture convert resolve scrape")
 	// certainDeletes outweigh a mild name when they open the description.
 	certainDeletes = verb.NewSet("delete destroy purge erase wipe revoke drop archive truncate terminate")
 
-	listingWords   = verb.NewSet("list ls tree info stat exists glob")
+	listingWords   = verb.NewSet("list ls tree glob")
+	statWords      = verb.NewSet("info stat exists")
 	searchWords    = verb.NewSet("search find grep lookup")
 	overwriteWords = verb.NewSet("write create save mkdir touch")
 	relocateWords  = verb.NewSet("move rename mv")
@@ -71,9 +74,13 @@ func ownReading(words []string, t action.Tool) action.Class {
 		if described.Firm && described.Class != action.Read && !producesText.Has(described.Verb) {
 			class = action.Write
 		}
-	case name.Firm, described.Class == "":
-	case name.Class == action.Write && words[0] == name.Verb && !httpVerbs.Has(name.Verb) && !fetchWords.Has(name.Verb):
-		// A name that opens with a writing verb means it, however mild the description.
+	case name.Firm:
+	case described.Class == "":
+		if name.Class == action.Read && opensWithUnknownVerb(words, name.Verb, t.Description) {
+			class = ""
+		}
+	case name.Class == action.Write && words[0] == name.Verb && !described.Firm:
+		// "Returns the new id" does not outweigh a name that opens with a writing verb.
 	case name.Class == action.Destructive && described.Class == action.Write:
 	default:
 		class = described.Class
@@ -81,15 +88,23 @@ func ownReading(words []string, t action.Tool) action.Class {
 	if class != action.Destructive && !name.Firm && offersChanges(t.InputSchema) {
 		return action.Write
 	}
+	if class == action.Write && isNeutral(name) && isNeutral(described) {
+		return ""
+	}
 	return class
 }
 
-var (
-	// producesText verbs describe many reads, as in "generates a report".
-	producesText = verb.NewSet("generate convert")
-	// fetchWords start names of reads and writes alike, so the description decides.
-	fetchWords = verb.NewSet("open load resolve download export scrape")
-)
+// isNeutral reports whether a reading rests on nothing, or on a verb that reads and writes use alike.
+func isNeutral(r verb.Reading) bool {
+	return r.Class == "" || neutralVerbs.Has(r.Verb)
+}
+
+// opensWithUnknownVerb reports whether a description starts with the name's first word, which is
+// then the real verb: "amend_status" is no read if it is described as "Amends the status".
+func opensWithUnknownVerb(words []string, decided, description string) bool {
+	opening := verb.Opening(description)
+	return words[0] != decided && len(opening) > 0 && strings.HasPrefix(opening[0], words[0])
+}
 
 // offersChanges reports whether an argument selects among operations, not all of which only look.
 func offersChanges(schema []byte) bool {
@@ -112,6 +127,8 @@ func (d *Definition) pathRole(class action.Class) program.Role {
 	switch {
 	case class == action.Read && d.says(listingWords), class == action.Read && slices.Equal(d.words, []string{"search", "files"}):
 		return program.List
+	case class == action.Read && d.says(statWords):
+		return program.Name
 	case class == action.Read && d.says(searchWords):
 		return program.Skim
 	case class == action.Read:

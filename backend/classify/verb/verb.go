@@ -19,19 +19,10 @@ type Reading struct {
 	Firm bool
 }
 
-const (
-	// maxSentenceBytes bounds how much of a description is read.
-	maxSentenceBytes = 300
-	// maxLeadWords is how far into a sentence its main verb may stand.
-	maxLeadWords = 8
-)
-
 var (
 	conjunctions = NewSet("and or then")
 	// lookVerbs settle a name that they start or end, as in "comment_list".
 	lookVerbs = NewSet("list search read get")
-	// notMainVerbs open descriptions without saying what the tool does.
-	notMainVerbs = NewSet("use call perform make new run execute")
 )
 
 // Split cuts a name into lower-case words at punctuation and changes of case.
@@ -106,6 +97,12 @@ func ofClause(words []string) Reading {
 	}
 	last := words[len(words)-1]
 	switch {
+	case firm.Verb == "move" && sendsToBin(words):
+		return known["archive"]
+	case words[0] == "check" && checksInOrOut(words[1:]):
+		return known["checkout"]
+	case last == "log" && first.Verb == last && len(words) > 1: // "git_log", but not "log_work"
+		return known["logs"]
 	case first.Class == action.Destructive && !lookVerbs.Has(last):
 		return first
 	case firm.Class == action.Write && lookVerbs.Has(first.Verb) && last != firm.Verb:
@@ -119,65 +116,19 @@ func ofClause(words []string) Reading {
 	case known[last].Class == action.Destructive && first.Class != action.Read:
 		return known[last]
 	case lookVerbs.Has(first.Verb):
-		first.Firm = known[last].Class.Rank() <= action.Read.Rank()
+		first.Firm = first.Verb == words[0] && (last == "log" || known[last].Class.Rank() <= action.Read.Rank())
 	}
 	return first
 }
 
-// OfDescription reads the main verb of a description's first sentence, and any
-// verb that "and" or "or" joins to it.
-func OfDescription(text string) Reading {
-	text = text[:min(len(text), maxSentenceBytes)]
-	for _, stop := range []string{". ", ".\n", "\n\n"} {
-		text, _, _ = strings.Cut(text, stop)
-	}
-	words := Split(text)
-	var main Reading
-	for i, word := range words {
-		reading := inflected(word)
-		switch {
-		case reading.Class == "":
-		case main.Class != "":
-			joined := conjunctions.Has(words[i-1]) || words[i-1] == "optionally"
-			// Plural nouns are joined too: "lists issues and updates".
-			if joined && reading.Firm && main.Class == action.Read && reading.Class != action.Read && i+1 < len(words) {
-				return Reading{Class: action.Write, Verb: reading.Verb}
-			}
-		case i >= maxLeadWords:
-			return Reading{}
-		case notMainVerbs.Has(reading.Verb):
-			if reading.Verb == "run" || reading.Verb == "execute" {
-				return runReading(words[i+1:], reading)
-			}
-		case reading.Class == action.Read && i > 0 && !reading.Firm && !lookVerbs.Has(reading.Verb) && reading.Verb != "query" && reading.Verb != "return":
-			// Past the first word, "status" or "log" is a noun and proves nothing.
-			return Reading{}
-		default:
-			main = reading
-		}
-	}
-	return main
+// sendsToBin reports whether words say "to the trash" or the like.
+func sendsToBin(words []string) bool {
+	to := slices.Index(words, "to")
+	return to >= 0 && slices.ContainsFunc(words[to:min(len(words), to+3)], bins.Has)
 }
 
-// runReading reads "run X": a write, unless X is said to be a search or read-only.
-func runReading(object []string, run Reading) Reading {
-	object = object[:min(len(object), 4)]
-	if i := slices.Index(object, "only"); i > 0 && object[i-1] == "read" || slices.Contains(object, "search") {
-		return vocabulary()["search"]
-	}
-	return run
-}
+var bins = NewSet("trash bin archive recycle")
 
-// inflected looks a word up as it stands and as "deletes", "fetches" or "queries".
-func inflected(word string) Reading {
-	known := vocabulary()
-	if reading, ok := known[word]; ok {
-		return reading
-	}
-	for _, ending := range [][2]string{{"s", ""}, {"es", ""}, {"ies", "y"}} {
-		if stem, ok := strings.CutSuffix(word, ending[0]); ok && known[stem+ending[1]].Class != "" {
-			return known[stem+ending[1]]
-		}
-	}
-	return Reading{}
+func checksInOrOut(rest []string) bool {
+	return len(rest) > 0 && (rest[0] == "in" || rest[0] == "out" || rest[0] == "off")
 }

@@ -12,10 +12,10 @@ import (
 const (
 	firmReads = `get fetch retrieve describe show find lookup inspect explain whoami peek enumerate ls cat grep`
 
-	looseReads = `read list search query view browse count diff compare check validate verify status info history log logs
-		stat stats statistics summary summarize summarise details metadata tree blame preview help ping health version
+	looseReads = `read list search query view browse count diff compare check validate verify status info history logs
+		stat stats statistics summary summarize summarise details metadata tree blame preview help ping health
 		look see obtain return display print discover explore analyze analyse calculate compute estimate wait poll
-		head tail exists locate identify determine filter overview docs geocode provide`
+		head tail exists locate identify determine filter overview docs geocode provide recall suggest recommend parse examine forecast`
 
 	firmWrites = `create add update set edit modify write put patch insert upsert append prepend send publish upload save
 		move rename copy duplicate clone assign unassign approve unapprove reject submit enable disable activate deactivate
@@ -25,17 +25,19 @@ const (
 		click navigate fill press rotate renew refresh reload reboot kill pay refund buy sell transfer convert promote
 		reorder init initialize login logout authorize acknowledge accept decline join leave notify mutate alter increment
 		decrement provision launch spawn migrate upgrade downgrade rollback revert mkdir mv cp drag persist remember
-		overwrite redeploy reindex finalize confirm ban kick claim consume dequeue enqueue pop ack switch checkout use`
+		overwrite redeploy reindex finalize confirm ban kick claim consume dequeue enqueue pop ack switch checkout use
+		synchronize synchronise escalate snooze silence respond bump override increase decrease adjust resize
+		reassign reschedule resend dispatch emit broadcast enroll ingest cordon uncordon undo hide unhide`
 
 	looseWrites = `post run comment reply tag label commit merge push pull release deploy build import export sync trigger
 		schedule share star pin link lock follow watch block mute resolve complete open fork change scale reset store record
 		book order charge vote react forward download play capture connect disconnect request call test type select
 		transition draft index load backup rebase stash stage process handle perform protect flag track rate sign fix
-		format scrape crawl new bookmark place`
+		format scrape crawl new bookmark place log`
 
 	firmDeletes = `delete del remove rm rmi rmdir destroy purge erase wipe revoke terminate drop truncate discard expunge prune
 		uninstall unpublish deregister unregister deprovision decommission teardown clear flush flushall flushdb cleanup forget
-		unprotect obliterate nuke shred evict yank undeploy autoremove`
+		unprotect obliterate nuke shred evict yank undeploy autoremove undefine`
 
 	looseDeletes = `archive trash clean empty void expire invalidate unset deletion removal`
 )
