@@ -82,6 +82,9 @@ const (
 	OpDelete  FileOp = "delete"
 )
 
+// Changes reports whether the operation belongs to an edit.
+func (op FileOp) Changes() bool { return op == OpWrite || op == OpReplace || op == OpDelete }
+
 // File is one file of a read or an edit.
 type File struct {
 	Path string `json:"path"`

@@ -42,7 +42,9 @@ type Limits struct {
 
 // Standing is what a connector's owner has settled about the tool being called.
 type Standing struct {
-	Unreviewed      bool
+	Unreviewed bool
+	// Changed is set while the tool differs from what the owner accepted. Its allows have lapsed.
+	Changed         bool
 	ApproveReadOnly bool
 }
 
@@ -169,4 +171,12 @@ func commonAnswers(offered []action.Answer, parts []Ruling) []action.Answer {
 			return r.Verdict == action.Ask && !slices.Contains(r.Answers, a)
 		})
 	})
+}
+
+// Equal reports whether two decisions would read the same on a card.
+func (d Decision) Equal(other Decision) bool {
+	same := func(a, b Ruling) bool {
+		return a.Verdict == b.Verdict && a.Reason == b.Reason && slices.Equal(a.Answers, b.Answers)
+	}
+	return same(d.Ruling, other.Ruling) && slices.EqualFunc(d.Parts, other.Parts, same)
 }

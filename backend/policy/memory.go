@@ -77,6 +77,13 @@ func (m *Memory) Forget(ids ...string) {
 	}
 }
 
+// ForgetDigest drops one action's choices in every scope.
+func (m *Memory) ForgetDigest(digest Digest) {
+	for _, choices := range m.choices {
+		delete(choices, digest)
+	}
+}
+
 // ForgetScope drops every choice in exactly this scope, as when a session ends.
 func (m *Memory) ForgetScope(scope Scope) { delete(m.choices, scope) }
 

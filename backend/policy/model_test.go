@@ -15,12 +15,12 @@ import (
 
 // world is one situation, in plain facts that know nothing of the engine's types.
 type world struct {
-	signedOut, fault                     bool
-	class, mode, projectMode             string
-	guarded, private, projectEdit, keyed bool
-	inProject, unreviewed, approveReads  bool
-	noRemembering, deny, ask, orgAllows  bool
-	choice                               string // "", "session", "project", "always" or "pattern"
+	signedOut, fault                             bool
+	class, mode, projectMode                     string
+	guarded, private, projectEdit, keyed         bool
+	inProject, unreviewed, approveReads, changed bool
+	noRemembering, deny, ask, orgAllows          bool
+	choice                                       string // "", "session", "project", "always" or "pattern"
 }
 
 // model restates the manual's table, and returns the verdict, the line and the answers.
@@ -61,8 +61,8 @@ func modelUnder(w world, mode string) string {
 		{w.class == "device", "ask 5 deny once"},
 		{w.private && chosen, "run 6"},
 		{w.private, "ask 6 " + wide},
-		{chosen || patterned, "run 7"},
-		{w.orgAllows && mode != "ask_all", "run 8"},
+		{(chosen || patterned) && !w.changed, "run 7"},
+		{w.orgAllows && mode != "ask_all" && !w.changed, "run 8"},
 		{mode == "bypass", "run 9"},
 		{mode == "ask_all" && read && w.approveReads, "run 9"},
 		{mode != "ask_all" && read, "run 9"},
@@ -117,7 +117,7 @@ func (w world) facts(rules *policy.Rules, memory *policy.Memory) *policy.Facts {
 	f := &policy.Facts{
 		Who: me, Session: "s", Mode: action.Mode(w.mode), ProjectMode: action.Mode(w.projectMode), Rules: rules, Memory: memory,
 		Limits: policy.Limits{NoRemembering: w.noRemembering},
-		Tool:   policy.Standing{Unreviewed: w.unreviewed, ApproveReadOnly: w.approveReads},
+		Tool:   policy.Standing{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads},
 	}
 	if w.keyed {
 		part.Key = "the action"
@@ -155,7 +155,7 @@ var (
 func (w *world) flags() []*bool {
 	return []*bool{
 		&w.guarded, &w.private, &w.projectEdit, &w.keyed, &w.inProject, &w.unreviewed, &w.approveReads,
-		&w.noRemembering, &w.deny, &w.ask, &w.orgAllows, &w.signedOut, &w.fault,
+		&w.changed, &w.noRemembering, &w.deny, &w.ask, &w.orgAllows, &w.signedOut, &w.fault,
 	}
 }
 

@@ -49,6 +49,9 @@ func (f *Facts) table(p *action.Part, m matches, mode appliedMode) Ruling {
 		return ask(LinePrivate, byGate, f.offer(p, everyAnswer), "It reads "+p.Text+", which is private.")
 	}
 
+	if f.Tool.Changed {
+		return f.byMode(p, mode)
+	}
 	if id := f.recall(p, false); id != "" {
 		return remembered(LineRemembered, id, "Your remembered choice covers this.")
 	}

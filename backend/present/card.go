@@ -74,8 +74,11 @@ type Question struct {
 	ConnectFirst          bool
 }
 
+// HighRisk is the highest of a card's risk levels.
+const HighRisk = "High risk"
+
 var risks = map[action.Class]string{
-	action.Read: "Low risk", action.Write: "Medium risk", action.Device: "High risk", action.Destructive: "High risk",
+	action.Read: "Low risk", action.Write: "Medium risk", action.Device: HighRisk, action.Destructive: HighRisk,
 }
 
 // NewCard words a question.
@@ -109,7 +112,7 @@ func NewCard(q *Question) *Card {
 			})
 		}
 		if part.Guarded != "" || part.Private {
-			card.Risk = risks[action.Destructive]
+			card.Risk = HighRisk
 		}
 		// A link that now leads elsewhere makes it another action, though it reads the same.
 		_, _ = fmt.Fprintln(hash, part.Key, part.Paths)

@@ -32,7 +32,10 @@ func NewNotice(card *Card) Notice {
 		lines = append(lines, s.Command)
 	}
 	for _, field := range s.Fields {
-		lines = append(lines, field.Label+": "+field.Value)
+		// Any of a new connector's variables may be a secret, whatever its name.
+		if s.Kind != action.KindConnect {
+			lines = append(lines, field.Label+": "+field.Value)
+		}
 	}
 	for _, diff := range s.Diffs {
 		lines = append(lines, diff.Path)
@@ -40,7 +43,8 @@ func NewNotice(card *Card) Notice {
 	whole := strings.Join(lines, "\n")
 	// Labels are prettified, so "api_key" would no longer be recognised in the body.
 	if s.Exact != "" && RedactStart(s.Exact, 4096) != Clip(s.Exact, 4096) {
-		return Notice{Title: card.Title, Body: RedactStart(lines[0], noticeCharacters)}
+		first, _, _ := strings.Cut(whole, "\n")
+		return Notice{Title: card.Title, Body: RedactStart(first, noticeCharacters)}
 	}
 	body := RedactStart(whole, 4*noticeCharacters)
 	if shown := strings.SplitN(body, "\n", noticeLines+1); len(shown) > noticeLines {

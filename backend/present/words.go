@@ -106,9 +106,7 @@ func fileIntent(files []action.File) string {
 	if len(files) == 1 {
 		return fileVerbs[files[0].Op] + " " + filepath.Base(files[0].Path)
 	}
-	if slices.ContainsFunc(files, func(f action.File) bool {
-		return f.Op == action.OpWrite || f.Op == action.OpReplace || f.Op == action.OpDelete
-	}) {
+	if slices.ContainsFunc(files, func(f action.File) bool { return f.Op.Changes() }) {
 		return "change " + Count(len(files), "file")
 	}
 	return "read " + Count(len(files), "file")

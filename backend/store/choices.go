@@ -1,0 +1,71 @@
+package store
+
+import "byleave/backend/policy"
+
+// KindPattern is the Kind of an Allow pattern, whose Label is the pattern.
+const KindPattern = "pattern"
+
+// Choice is a remembered answer or an Allow pattern.
+type Choice struct {
+	ID string `json:"id"`
+	// Project is empty for a choice that holds everywhere.
+	Project string `json:"project"`
+	Kind    string `json:"kind"`
+	Digest  []byte `json:"-"`
+	// Label is a redacted form, for people.
+	Label     string `json:"label"`
+	Connector string `json:"-"`
+	Tool      string `json:"-"`
+	CreatedAt int64  `json:"createdAt"`
+	UsedAt    int64  `json:"usedAt"`
+}
+
+const (
+	choiceColumns = `id, project, kind, digest, label, connector, tool, created_at, used_at`
+	ownedBy       = ` FROM choices WHERE device = ?1 AND user_id = ?2 AND organization_id = ?3`
+)
+
+func (c *Choice) columns() []any {
+	return []any{&c.ID, &c.Project, &c.Kind, &c.Digest, &c.Label, &c.Connector, &c.Tool, &c.CreatedAt, &c.UsedAt}
+}
+
+// Choices returns everything that an identity has chosen.
+func (s *Store) Choices(who policy.Identity) ([]Choice, error) {
+	return all(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy, who.Device, who.User, who.Organization)
+}
+
+// ChoicesOfKind returns an identity's choices of one kind, oldest first.
+func (s *Store) ChoicesOfKind(who policy.Identity, kind string) ([]Choice, error) {
+	return all(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy+` AND kind = ?4 ORDER BY rowid`, who.Device, who.User, who.Organization, kind)
+}
+
+// FindChoices returns up to limit choices whose label or project holds the text, last used first.
+func (s *Store) FindChoices(who policy.Identity, text string, limit int) ([]Choice, error) {
+	return all(s, (*Choice).columns,
+		`SELECT `+choiceColumns+ownedBy+` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid DESC LIMIT ?5`,
+		who.Device, who.User, who.Organization, text, limit)
+}
+
+// CountChoices counts the choices of every user and organization.
+func (s *Store) CountChoices() (n int, err error) {
+	err = s.readers.QueryRow(`SELECT count(*) FROM choices`).Scan(&n)
+	return n, err
+}
+
+// AddChoice stores a choice.
+func (tx *Tx) AddChoice(who policy.Identity, c *Choice) {
+	tx.exec(`INSERT INTO choices (device, user_id, organization_id, `+choiceColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		append([]any{who.Device, who.User, who.Organization}, c.columns()...)...)
+}
+
+// RemoveChoice deletes one of an identity's choices.
+func (tx *Tx) RemoveChoice(who policy.Identity, id string) {
+	tx.exec(`DELETE`+ownedBy+` AND id = ?4`, who.Device, who.User, who.Organization, id)
+}
+
+// RemoveToolChoices deletes the choices for a connector's tool, or for all its
+// tools if tool is empty, in every organization that the connector serves.
+func (tx *Tx) RemoveToolChoices(c *Connector, tool string) {
+	tx.exec(`DELETE FROM choices WHERE user_id = ? AND ?2 IN ('', organization_id) AND connector = ?3 AND ?4 IN ('', tool)`,
+		c.OwnerID, c.OrganizationID, c.Name, tool)
+}

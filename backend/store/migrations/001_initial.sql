@@ -1,0 +1,122 @@
+-- +goose Up
+-- Times are Unix milliseconds.
+
+CREATE TABLE users (
+    id              TEXT PRIMARY KEY,
+    name            TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    -- Empty for the OS user's own account.
+    passphrase_hash TEXT NOT NULL,
+    -- Where the user's next sign-in lands.
+    organization_id TEXT NOT NULL REFERENCES organizations (id)
+) STRICT;
+
+CREATE TABLE organizations (
+    id   TEXT PRIMARY KEY,
+    name TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE memberships (
+    user_id         TEXT NOT NULL REFERENCES users (id),
+    organization_id TEXT NOT NULL REFERENCES organizations (id),
+    role            TEXT NOT NULL CHECK (role IN ('administrator', 'member')),
+    PRIMARY KEY (user_id, organization_id)
+) STRICT;
+
+-- The one row that says who is signed in.
+CREATE TABLE state (
+    id          INTEGER PRIMARY KEY CHECK (id = 1),
+    user_id     TEXT REFERENCES users (id),
+    -- Each salt is joined with the machine's id to key digests.
+    choice_salt BLOB NOT NULL,
+    log_salt    BLOB NOT NULL
+) STRICT;
+
+INSERT INTO state VALUES (1, NULL, randomblob(32), randomblob(32));
+
+-- Everything that loosens is in this one table, which sign-out empties.
+CREATE TABLE choices (
+    id              TEXT PRIMARY KEY,
+    device          TEXT NOT NULL,
+    user_id         TEXT NOT NULL,
+    organization_id TEXT NOT NULL,
+    project         TEXT NOT NULL,
+    -- An action's kind, or 'pattern' for an Allow pattern, whose label is the pattern.
+    kind            TEXT NOT NULL,
+    digest          BLOB NOT NULL,
+    label           TEXT NOT NULL,
+    connector       TEXT NOT NULL,
+    tool            TEXT NOT NULL,
+    created_at      INTEGER NOT NULL,
+    used_at         INTEGER NOT NULL,
+    UNIQUE (device, user_id, organization_id, project, digest)
+) STRICT;
+
+CREATE TABLE rules (
+    id              TEXT PRIMARY KEY,
+    user_id         TEXT NOT NULL REFERENCES users (id),
+    -- Empty for a rule that holds in all of the user's organizations.
+    organization_id TEXT NOT NULL,
+    source          TEXT NOT NULL,
+    effect          TEXT NOT NULL CHECK (effect IN ('allow', 'ask', 'deny')),
+    target          TEXT NOT NULL,
+    pattern         TEXT NOT NULL,
+    -- The agent that added the rule, or empty for the person.
+    added_by        TEXT NOT NULL,
+    UNIQUE (user_id, organization_id, target, pattern)
+) STRICT;
+
+CREATE TABLE connectors (
+    id                TEXT PRIMARY KEY,
+    owner_id          TEXT NOT NULL REFERENCES users (id),
+    -- Empty for a connector of all the owner's organizations.
+    organization_id   TEXT NOT NULL,
+    name              TEXT NOT NULL,
+    -- JSON, with secrets redacted. If there were any, the whole is in the vault.
+    launch            TEXT NOT NULL,
+    has_secrets       INTEGER NOT NULL,
+    approve_read_only INTEGER NOT NULL,
+    -- Whether its tools have been listed yet. The first list counts as reviewed.
+    listed            INTEGER NOT NULL,
+    UNIQUE (owner_id, organization_id, name)
+) STRICT;
+
+CREATE TABLE connector_tools (
+    connector_id TEXT NOT NULL REFERENCES connectors (id) ON DELETE CASCADE,
+    name         TEXT NOT NULL,
+    -- The definition as the server last sent it, and as the owner last accepted it.
+    definition   TEXT NOT NULL,
+    accepted     TEXT NOT NULL,
+    -- The strictest hints ever seen, as JSON.
+    hints        TEXT NOT NULL,
+    -- A tool that the server drops is kept, so that it cannot come back with a clean record.
+    position     INTEGER NOT NULL,
+    present      INTEGER NOT NULL,
+    PRIMARY KEY (connector_id, name)
+) STRICT;
+
+CREATE TABLE log (
+    seq             INTEGER PRIMARY KEY,
+    id              TEXT NOT NULL,
+    time            INTEGER NOT NULL,
+    user_id         TEXT NOT NULL,
+    organization_id TEXT NOT NULL,
+    agent           TEXT NOT NULL,
+    project         TEXT NOT NULL,
+    kind            TEXT NOT NULL,
+    connector       TEXT NOT NULL,
+    summary         TEXT NOT NULL,
+    detail          TEXT NOT NULL,
+    digest          BLOB NOT NULL,
+    class           TEXT NOT NULL,
+    result          TEXT NOT NULL,
+    line            INTEGER NOT NULL,
+    reason          TEXT NOT NULL,
+    decided_by      TEXT NOT NULL,
+    answer          TEXT NOT NULL,
+    waited          INTEGER NOT NULL,
+    -- SHA-256 of the previous row's hash and this row's other columns.
+    hash            BLOB NOT NULL
+) STRICT;
+
+-- Partial, so that automatic decisions pay nothing for it.
+CREATE INDEX log_answers ON log (user_id, organization_id, seq) WHERE answer != '';

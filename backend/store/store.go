@@ -1,0 +1,196 @@
+// Package store keeps Byleave's data in SQLite: its schema, migrations and queries.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/pressly/goose/v3"
+)
+
+// FileName is the database's name in the data folder.
+const FileName = "byleave.db"
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	readers *sql.DB
+	writers *sql.DB
+
+	// writeMu admits one writer, and guards the fields below it.
+	writeMu     sync.Mutex
+	writer      *sql.Conn
+	insertEntry *sql.Stmt
+	// tail is the last committed row of the log.
+	tail link
+
+	queueMu sync.Mutex
+	queue   []*queued
+}
+
+// Open opens the database in a folder, creating and migrating it as needed.
+// One that is damaged or comes from a newer version is left untouched.
+func Open(folder string) (_ *Store, err error) {
+	path := filepath.Join(folder, FileName)
+	s := &Store{}
+	defer func() {
+		if err != nil {
+			_ = s.Close()
+			err = fmt.Errorf("cannot open %s: %w", path, err)
+		}
+	}()
+	// SQLite gives its side files the database's permissions, so make that private first.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err = errors.Join(file.Close(), os.Chmod(path, 0o600)); err != nil {
+		return nil, err
+	}
+	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+	if s.writers, err = sql.Open("sqlite3", address+"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on&_txlock=immediate"); err != nil {
+		return nil, err
+	}
+	s.writers.SetMaxOpenConns(1)
+	if err = migrate(s.writers); err != nil {
+		return nil, err
+	}
+	if s.readers, err = sql.Open("sqlite3", address+"?_query_only=on"); err != nil {
+		return nil, err
+	}
+	if s.writer, err = s.writers.Conn(context.Background()); err != nil {
+		return nil, err
+	}
+	// This finishes the wipe of a sign-out that was cut short after its commit.
+	if err = s.emptyJournal(); err != nil {
+		return nil, err
+	}
+	return s, s.openLog()
+}
+
+func migrate(db *sql.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	if err != nil {
+		return err
+	}
+	ctx := context.Background()
+	current, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > known {
+		return fmt.Errorf("it was written by a newer Byleave (data format %d; this version reads up to %d)", current, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Close closes the database.
+func (s *Store) Close() error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	var errs []error
+	if s.insertEntry != nil {
+		errs = append(errs, s.insertEntry.Close())
+	}
+	if s.writer != nil {
+		errs = append(errs, s.writer.Close())
+	}
+	for _, db := range []*sql.DB{s.readers, s.writers} {
+		if db != nil {
+			errs = append(errs, db.Close())
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Tx is a transaction. The first error sticks: later calls do nothing, and Update returns it.
+type Tx struct {
+	store *Store
+	tail  link
+	err   error
+}
+
+func (tx *Tx) exec(query string, args ...any) {
+	if tx.err == nil {
+		_, tx.err = tx.store.writer.ExecContext(context.Background(), query, args...)
+	}
+}
+
+// Update makes all of a change or none of it, and returns once it is on the disk.
+func (s *Store) Update(change func(*Tx)) error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	ctx := context.Background()
+	if _, err := s.writer.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
+		return err
+	}
+	// If this fails, later commits are only slower.
+	defer s.writer.ExecContext(ctx, "PRAGMA synchronous = NORMAL") //nolint:errcheck
+	return s.transact(change)
+}
+
+// transact needs writeMu.
+func (s *Store) transact(change func(*Tx)) error {
+	tx := &Tx{store: s, tail: s.tail}
+	tx.exec("BEGIN IMMEDIATE")
+	change(tx)
+	tx.exec("COMMIT")
+	if tx.err != nil {
+		// SQLite has often rolled back already, and then refuses to again.
+		_, _ = s.writer.ExecContext(context.Background(), "ROLLBACK")
+		return tx.err
+	}
+	s.tail = tx.tail
+	return nil
+}
+
+// Scrub removes the last traces of deleted rows, which linger in the write-ahead log.
+func (s *Store) Scrub() error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	return s.emptyJournal()
+}
+
+func (s *Store) emptyJournal() error {
+	var busy, frames, copied int
+	err := s.writer.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &copied)
+	if err == nil && busy != 0 {
+		return errors.New("another program is reading the database")
+	}
+	return err
+}
+
+// all runs a query, and scans each row into the fields that columns picks from a new T.
+func all[T any](s *Store, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := s.readers.Query(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []T{}
+	for rows.Next() {
+		var item T
+		if err := rows.Scan(columns(&item)...); err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, rows.Err()
+}
