@@ -1,0 +1,91 @@
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+)
+
+// ErrNoGate is returned when no gate answers.
+var ErrNoGate = errors.New("the Byleave gate is not running")
+
+// Home returns the data folder: BYLEAVE_HOME, or else .byleave in the home folder.
+// It does not follow XDG variables, because some agents do not pass them on.
+func Home() (string, error) {
+	if folder := os.Getenv("BYLEAVE_HOME"); folder != "" {
+		return filepath.Abs(folder)
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find Byleave's data folder; set BYLEAVE_HOME: %w", err)
+	}
+	return filepath.Join(home, ".byleave"), nil
+}
+
+// Conn is a connection to the gate.
+type Conn struct {
+	net.Conn
+	// Reader holds whatever has arrived beyond the last reply.
+	Reader *bufio.Reader
+}
+
+// Dial connects to the gate of a data folder. It never starts one.
+func Dial(folder string) (*Conn, error) {
+	conn, err := dial(folder)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrNoGate, err)
+	}
+	return &Conn{conn, bufio.NewReader(conn)}, nil
+}
+
+// Send writes a request.
+func (c *Conn) Send(request *Request) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(request); err != nil {
+		return err
+	}
+	if line.Len() > LargestRequest {
+		return fmt.Errorf("the request is larger than the limit of %d MiB", LargestRequest>>20)
+	}
+	_, err := line.WriteTo(c.Conn)
+	return err
+}
+
+// Receive reads a reply, and returns its Error as one.
+func (c *Conn) Receive() (Reply, error) {
+	var reply Reply
+	line, err := c.Reader.ReadBytes('\n')
+	if err != nil {
+		return reply, fmt.Errorf("%w: it stopped before it answered", ErrNoGate)
+	}
+	if err := json.Unmarshal(line, &reply); err != nil {
+		return reply, fmt.Errorf("cannot read the gate's reply: %w", err)
+	}
+	if reply.Error != "" {
+		return reply, errors.New(reply.Error)
+	}
+	return reply, nil
+}
+
+// Do sends a request and returns its final reply. It calls onWait, if set, when a card appears.
+func (c *Conn) Do(request *Request, onWait func()) (Reply, error) {
+	if err := c.Send(request); err != nil {
+		return Reply{}, err
+	}
+	for {
+		reply, err := c.Receive()
+		if err != nil || !reply.Waiting {
+			return reply, err
+		}
+		if onWait != nil {
+			onWait()
+		}
+	}
+}

@@ -1,0 +1,133 @@
+// Package client holds the socket's messages and the client that sends them.
+// It must stay small: agents start a program built on it for every tool call.
+//
+// A connection carries one Request, as a line of JSON, and its Replies likewise.
+// No request can answer a card, loosen a rule, or change who is signed in.
+package client
+
+import (
+	"encoding/json"
+
+	"byleave/backend/action"
+)
+
+// Version is the release that this program belongs to.
+const Version = "0.1.0"
+
+// LargestRequest bounds a request on the socket.
+const LargestRequest = 32 << 20
+
+// Op is what a request asks for.
+type Op string
+
+// The operations.
+const (
+	// OpAsk judges Action. A reply with Waiting may come before the one with Outcome.
+	OpAsk Op = "ask"
+	// OpCheck reports what OpAsk would decide. More such requests may follow on the connection.
+	OpCheck Op = "check"
+	// OpEnd ends the caller's session.
+	OpEnd    Op = "end"
+	OpStatus Op = "status"
+	// OpShow brings the window forward, at the page called Name if there is one.
+	OpShow Op = "show"
+	// OpMCP turns the connection, after one reply, into MCP for the connector called Name, or for all.
+	OpMCP Op = "mcp"
+	// OpConnect proposes the connector called Name, reached by Launch.
+	OpConnect Op = "connect"
+	// OpRestrict puts Effect on Name, a connector or connector/tool.
+	OpRestrict Op = "restrict"
+	// OpLog replies once for each Entry, and then once without.
+	OpLog    Op = "log"
+	OpVerify Op = "verify"
+)
+
+// Request is a message to the gate.
+type Request struct {
+	Op     Op            `json:"op"`
+	Caller action.Caller `json:"caller,omitzero"`
+	Action action.Action `json:"action,omitzero"`
+	Mode   action.Mode   `json:"mode,omitempty"`
+	Name   string        `json:"name,omitempty"`
+	Effect string        `json:"effect,omitempty"`
+	Launch Launch        `json:"launch,omitzero"`
+	// Line is a line of `byleave check --json`, which then stands in for Action.
+	Line string `json:"line,omitempty"`
+}
+
+// Launch says how to reach a connector: by Command or by URL.
+type Launch struct {
+	Command []string `json:"command,omitempty"`
+	// Folder is where the command runs. Found is a folder to look for its program in first.
+	Folder string            `json:"folder,omitempty"`
+	Found  string            `json:"found,omitempty"`
+	Env    map[string]string `json:"env,omitempty"`
+
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// Reply is a message from the gate.
+type Reply struct {
+	Error   string `json:"error,omitempty"`
+	Waiting bool   `json:"waiting,omitempty"`
+
+	Outcome action.Outcome `json:"outcome,omitzero"`
+	// Report is a Check, Status, Entry or other result, as JSON.
+	Report json.RawMessage `json:"report,omitempty"`
+	// Text is the same for people. It is safe to print in a terminal.
+	Text string `json:"text,omitempty"`
+}
+
+// Check is what the gate would decide.
+type Check struct {
+	Class   action.Class    `json:"class"`
+	Verdict string          `json:"verdict"`
+	Answers []action.Answer `json:"answers"`
+	Reason  string          `json:"reason"`
+	// Line is the line of the decision table, and Source who or what set it.
+	Line   int         `json:"line"`
+	Source string      `json:"source"`
+	Parts  []CheckPart `json:"parts"`
+}
+
+// CheckPart is the verdict on one part of an action.
+type CheckPart struct {
+	Text    string       `json:"text"`
+	Class   action.Class `json:"class"`
+	Verdict string       `json:"verdict"`
+	Reason  string       `json:"reason"`
+}
+
+// Status describes a running gate. User and Organization are empty while nobody is signed in.
+type Status struct {
+	User         string `json:"user"`
+	Organization string `json:"organization"`
+	Waiting      int    `json:"waiting"`
+	// Front is "window", "terminal" or "none".
+	Front   string `json:"front"`
+	Version string `json:"version"`
+}
+
+// Entry is one decision in the log.
+type Entry struct {
+	Seq int64  `json:"seq"`
+	ID  string `json:"id"`
+	// Time is in RFC 3339 form.
+	Time         string `json:"time"`
+	Organization string `json:"organization"`
+	Agent        string `json:"agent"`
+	Project      string `json:"project"`
+	Kind         string `json:"kind"`
+	Connector    string `json:"connector"`
+	Summary      string `json:"summary"`
+	Detail       string `json:"detail"`
+	Digest       string `json:"digest"`
+	Class        string `json:"class"`
+	Result       string `json:"result"`
+	Line         int64  `json:"line"`
+	Reason       string `json:"reason"`
+	DecidedBy    string `json:"decided_by"`
+	Answer       string `json:"answer"`
+	WaitedMS     int64  `json:"waited_ms"`
+}

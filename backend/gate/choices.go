@@ -1,0 +1,109 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"byleave/backend/action"
+	"byleave/backend/classify"
+	"byleave/backend/policy"
+	"byleave/backend/present"
+	"byleave/backend/store"
+)
+
+// Choices returns up to limit remembered choices that mention the text, last used first.
+func (d *Desk) Choices(text string, limit int) ([]store.Choice, error) {
+	return d.g.opts.Store.FindChoices(d.g.Status().Who, strings.TrimSpace(text), limit)
+}
+
+// Revoke forgets a remembered choice or an Allow pattern.
+func (d *Desk) Revoke(id string) error {
+	g := d.g
+	return g.change(func() (func(*store.Tx), error) {
+		return func(tx *store.Tx) { tx.RemoveChoice(g.active.who, id) }, nil
+	}, func() { g.active.memory.Forget(id) })
+}
+
+// Patterns returns the user's Allow patterns.
+func (d *Desk) Patterns() ([]store.Choice, error) {
+	return d.g.opts.Store.ChoicesOfKind(d.g.Status().Who, store.KindPattern)
+}
+
+// AllowPattern lets ordinary commands that match a pattern run in the project that holds folder.
+func (d *Desk) AllowPattern(folder, pattern string) error {
+	g := d.g
+	pattern = strings.TrimSpace(pattern)
+	if err := checkPattern(pattern); err != nil {
+		return err
+	}
+	words, err := commandWords(pattern)
+	switch {
+	case err != nil:
+		return err
+	case strings.Trim(words[0], "*") == "":
+		return errors.New("an Allow pattern must name its program; to allow everything, use the mode Don't ask")
+	case present.Redact(pattern) != pattern:
+		return errors.New("the pattern seems to hold a secret, and patterns are stored as written; put * in its place")
+	}
+	project, err := g.projectAt(folder)
+	if err != nil {
+		return err
+	}
+	var choice store.Choice
+	return g.change(func() (func(*store.Tx), error) {
+		digest := g.active.memory.Digest(store.KindPattern + "\x00" + strings.Join(words, "\x00"))
+		choice = newChoice(&action.Part{Kind: store.KindPattern}, project, digest)
+		choice.Label, choice.UsedAt = pattern, 0
+		existing, err := g.opts.Store.ChoicesOfKind(g.active.who, store.KindPattern)
+		for _, other := range existing {
+			if other.Project == project && policy.Digest(other.Digest) == digest {
+				err = errors.New("this project already has that pattern")
+			}
+		}
+		return func(tx *store.Tx) { tx.AddChoice(g.active.who, &choice) }, err
+	}, func() {
+		g.active.memory.RememberPattern(choice.ID, policy.Scope{Owner: g.active.who, Project: project}, words)
+	})
+}
+
+// Folder makes what a person typed into an absolute path, starting from their home.
+func (d *Desk) Folder(typed string) string { return d.g.folder(typed) }
+
+func (g *Gate) folder(typed string) string {
+	if typed = strings.TrimSpace(typed); filepath.IsAbs(typed) {
+		return filepath.Clean(typed)
+	}
+	return filepath.Join(g.opts.Home, strings.TrimPrefix(typed, "~"))
+}
+
+func (g *Gate) projectAt(typed string) (string, error) {
+	folder := g.folder(typed)
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder at %s", folder)
+	}
+	project, _ := classify.Project(folder, g.opts.Home)
+	if project == "" {
+		return "", errors.New("choose a project's folder; the home folder and / are never projects")
+	}
+	return project, nil
+}
+
+// Lapse forgets what was allowed for some of a connector's tools, in the same
+// commit as the change to the connector that calls for it.
+func (g *Gate) Lapse(c *store.Connector, tools []string, with func(*store.Tx)) error {
+	return g.change(func() (func(*store.Tx), error) {
+		return func(tx *store.Tx) {
+			with(tx)
+			for _, tool := range tools {
+				tx.RemoveToolChoices(c, tool)
+			}
+		}, nil
+	}, func() {
+		for _, tool := range tools {
+			g.active.memory.ForgetDigest(g.active.memory.Digest(action.ToolKey(c.Name, tool)))
+		}
+	})
+}

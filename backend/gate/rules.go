@@ -1,0 +1,84 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"byleave/backend/policy"
+	"byleave/backend/store"
+)
+
+// ErrSignedOut is returned by whatever needs a signed-in user.
+var ErrSignedOut = errors.New("nobody is signed in to Byleave")
+
+func (g *Gate) loadRulesLocked() {
+	stored, err := g.opts.Store.Rules(g.active.who)
+	rules := make([]policy.Rule, len(stored))
+	for i := 0; err == nil && i < len(stored); i++ {
+		rules[i], err = compile(&stored[i], g.opts.Home)
+	}
+	if err != nil {
+		// Skipping a rule could drop a Deny.
+		g.active.fault = fmt.Errorf("cannot read the rules: %w", err)
+		return
+	}
+	g.active.rules = policy.NewRules(rules)
+	g.opts.RulesChanged.Notify()
+}
+
+// change commits a change to the signed-in user's rules or choices, then applies it to waiting cards.
+// prepare and apply run with the gate locked, before and after the commit.
+func (g *Gate) change(prepare func() (func(*store.Tx), error), apply func()) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.active.who.User == "" {
+		return ErrSignedOut
+	}
+	change, err := prepare()
+	if err != nil {
+		return err
+	}
+	if err := g.opts.Store.Update(change); err != nil {
+		return err
+	}
+	apply()
+	g.reconsiderLocked()
+	return g.active.fault
+}
+
+// Restrict adds an Ask or a Deny. It never weakens a verdict: an existing Deny stays.
+func (g *Gate) Restrict(rule store.Rule) error {
+	if rule.Effect != policy.Ask && rule.Effect != policy.Deny {
+		return fmt.Errorf("a restriction is ask or deny, not %q", rule.Effect)
+	}
+	compiled, err := compile(&rule, g.opts.Home)
+	if err != nil {
+		return err
+	}
+	rule.ID, rule.Pattern = uuid.NewString(), compiled.Pattern
+	return g.change(func() (func(*store.Tx), error) {
+		return func(tx *store.Tx) { tx.Tighten(g.active.who.User, &rule) }, nil
+	}, g.loadRulesLocked)
+}
+
+// Denied returns a test of whether a tool is denied, by the rules as they now stand.
+func (g *Gate) Denied() func(connector, tool string) bool {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.active.rules.Denies
+}
+
+// Rules returns the restrictions that bind the signed-in user.
+func (d *Desk) Rules() ([]store.Rule, error) {
+	return d.g.opts.Store.Rules(d.g.Status().Who)
+}
+
+// RemoveRule lifts a restriction.
+func (d *Desk) RemoveRule(id string) error {
+	g := d.g
+	return g.change(func() (func(*store.Tx), error) {
+		return func(tx *store.Tx) { tx.RemoveRule(g.active.who.User, id) }, nil
+	}, g.loadRulesLocked)
+}
