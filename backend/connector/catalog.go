@@ -1,0 +1,181 @@
+package connector
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"byleave/backend/action"
+	"byleave/backend/policy"
+	"byleave/backend/rpc"
+	"byleave/backend/store"
+)
+
+// record is what the catalog holds on one tool. It is replaced, never changed.
+type record struct {
+	// latest is the definition last seen.
+	latest *Tool
+	// accepted is the essence that the owner accepted, or "" if they have not yet.
+	accepted string
+	hints    action.Hints
+	position int
+	present  bool
+}
+
+func (r *record) row() *store.Tool {
+	return &store.Tool{
+		Name: r.latest.Name, Definition: string(r.latest.Raw), Accepted: r.accepted, Hints: string(rpc.Encode(r.hints)),
+		Position: r.position, Present: r.present,
+	}
+}
+
+// standing says how a definition of the tool relates to what the owner accepted.
+func (r *record) standing(tool *Tool) policy.Standing {
+	return policy.Standing{Unreviewed: r.accepted == "", Changed: r.accepted != "" && r.accepted != tool.essence}
+}
+
+func (c *Connector) load() error {
+	rows, err := c.m.opts.Store.Tools(c.id)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		r := &record{accepted: row.Accepted, position: row.Position, present: row.Present}
+		if r.latest, err = parseTool(json.RawMessage(row.Definition)); err != nil {
+			return err
+		}
+		if err := json.Unmarshal([]byte(row.Hints), &r.hints); err != nil {
+			return err
+		}
+		c.catalog[row.Name] = r
+	}
+	return nil
+}
+
+// records returns the tools that the server has, in its order.
+func (c *Connector) records() []*record {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	all := slices.DeleteFunc(slices.Collect(maps.Values(c.catalog)), func(r *record) bool { return !r.present })
+	slices.SortFunc(all, func(a, b *record) int {
+		return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.latest.Name, b.latest.Name))
+	})
+	return all
+}
+
+func (c *Connector) record(name string) *record {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.catalog[name]
+}
+
+// Knows reports whether the server has ever listed a tool.
+func (c *Connector) Knows(name string) bool { return c.record(name) != nil }
+
+// KnownTools returns the tools as they were last seen, without starting the server.
+func (c *Connector) KnownTools() []*Tool {
+	var tools []*Tool
+	for _, r := range c.records() {
+		tools = append(tools, r.latest)
+	}
+	return tools
+}
+
+// Usable keeps the tools that agents may see: those reviewed and not denied.
+func (c *Connector) Usable(tools []*Tool) []*Tool {
+	denied := c.m.opts.Gate.Denied()
+	return slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool {
+		r := c.record(t.Name)
+		return r == nil || r.accepted == "" || denied(c.name, t.Name)
+	})
+}
+
+// observe enters a server's list in the catalog. If the list is complete, tools missing from it are marked gone.
+func (c *Connector) observe(tools []*Tool, complete bool) error {
+	c.catalogMu.Lock()
+	defer c.catalogMu.Unlock()
+	c.mu.RLock()
+	row := c.row
+	c.mu.RUnlock()
+
+	changes := map[string]*record{}
+	var lapsed []string
+	if complete {
+		for _, old := range c.records() {
+			gone := *old
+			gone.present = false
+			changes[old.latest.Name] = &gone
+		}
+	}
+	for position, tool := range tools {
+		delete(changes, tool.Name)
+		next := &record{latest: tool, hints: tool.Hints, position: position, present: true}
+		if old := c.record(tool.Name); old != nil {
+			if old.present && bytes.Equal(old.latest.Raw, tool.Raw) {
+				continue
+			}
+			next.accepted, next.hints = old.accepted, strictest(old.hints, tool.Hints)
+			if tool.essence != old.accepted {
+				lapsed = append(lapsed, tool.Name)
+			}
+		} else if !row.Listed {
+			next.accepted = tool.essence
+		}
+		changes[tool.Name] = next
+	}
+	if len(changes) == 0 && row.Listed {
+		return nil
+	}
+	row.Listed = true
+	return c.commit(row, changes, lapsed)
+}
+
+// accept marks a definition as the one that the owner has seen.
+func (c *Connector) accept(tool *Tool) error {
+	c.catalogMu.Lock()
+	defer c.catalogMu.Unlock()
+	c.mu.RLock()
+	row, next := c.row, *c.catalog[tool.Name]
+	c.mu.RUnlock()
+	next.accepted = tool.essence
+	return c.commit(row, map[string]*record{tool.Name: &next}, nil)
+}
+
+// commit stores changes, with the lapse of some tools' allows, and then lets them take effect. It needs catalogMu.
+func (c *Connector) commit(row store.Connector, changes map[string]*record, lapsed []string) error {
+	if c.life.Err() != nil {
+		return errStopped
+	}
+	if !c.unsaved {
+		err := c.m.opts.Gate.Lapse(&row, lapsed, func(tx *store.Tx) {
+			tx.UpdateConnector(&row)
+			for _, r := range changes {
+				tx.SaveTool(c.id, r.row())
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	c.row = row
+	maps.Copy(c.catalog, changes)
+	c.mu.Unlock()
+	c.m.opts.Gate.Reconsider()
+	c.m.announce()
+	return nil
+}
+
+// save stores a new connector. It starts with no allows, even if its name was used before.
+func (c *Connector) save() error {
+	c.catalogMu.Lock()
+	defer c.catalogMu.Unlock()
+	return c.m.opts.Gate.Lapse(&c.row, slices.Collect(maps.Keys(c.catalog)), func(tx *store.Tx) {
+		tx.AddConnector(&c.row)
+		for _, r := range c.catalog {
+			tx.SaveTool(c.id, r.row())
+		}
+	})
+}

@@ -1,0 +1,110 @@
+package connector
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"byleave/backend/client"
+	"byleave/backend/policy"
+	"byleave/backend/rpc"
+	"byleave/backend/store"
+)
+
+// Connector is one MCP server as its owner set it up. Each client that uses it
+// gets a Link with a server session of its own, so that roots, sampling,
+// elicitation and logging cannot cross between clients.
+type Connector struct {
+	m        *Manager
+	id, name string
+	who      policy.Identity
+	// life ends when the connector is removed, or its user signs out or switches.
+	life context.Context
+	stop context.CancelFunc
+	// unsaved is set while a proposed connector is being tried.
+	unsaved bool
+
+	// catalogMu orders changes to the catalog. It is held across their commits.
+	catalogMu sync.Mutex
+
+	// mu guards the fields below it. The gate takes it while locked itself, so
+	// it is never held while calling the gate.
+	mu      sync.RWMutex
+	row     store.Connector
+	launch  *client.Launch
+	catalog map[string]*record
+	health  Health
+}
+
+// Health is how a connector's server last fared.
+type Health struct {
+	// State is "idle", "starting", "ready" or "failed".
+	State   string `json:"state"`
+	Problem string `json:"problem"`
+	// Output is the end of what the server wrote to its error stream, redacted.
+	Output string `json:"output"`
+}
+
+// The states of Health.
+const (
+	stateIdle     = "idle"
+	stateStarting = "starting"
+	stateReady    = "ready"
+	stateFailed   = "failed"
+)
+
+var errStopped = errors.New("the connector was stopped or removed")
+
+func (m *Manager) newConnector(row store.Connector, who policy.Identity) *Connector {
+	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, row: row, catalog: map[string]*record{}, health: Health{State: stateIdle}}
+	c.life, c.stop = context.WithCancel(context.Background())
+	return c
+}
+
+// Name returns the connector's name.
+func (c *Connector) Name() string { return c.name }
+
+// failure names the connector in an error.
+func (c *Connector) failure(cause error) error {
+	return fmt.Errorf("connector %s: %w", c.name, cause)
+}
+
+func (c *Connector) setHealth(health Health) {
+	c.mu.Lock()
+	c.health = health
+	c.mu.Unlock()
+	c.m.opts.Changed.Notify()
+}
+
+// rule returns the owner's rule for a tool, or for all with "*".
+func (c *Connector) rule(tool string, effect policy.Effect) store.Rule {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return store.Rule{
+		OrganizationID: c.row.OrganizationID, Source: policy.SourceOwner, Effect: effect, Target: policy.TargetTool, Pattern: c.name + "/" + tool,
+	}
+}
+
+// everyCapability makes a server list the tools that it keeps for capable clients too.
+const everyCapability = `{"roots":{},"sampling":{},"elicitation":{"form":{},"url":{}}}`
+
+// Probe starts the server, brings the catalog of its tools up to date, and stops it again.
+func (c *Connector) Probe(ctx context.Context) error {
+	link := c.Open(&Client{
+		Version: LatestHandshake, Capabilities: json.RawMessage(everyCapability),
+		Info:   rpc.Encode(map[string]string{"name": "byleave", "version": client.Version}),
+		Notify: func(context.Context, string, json.RawMessage) {},
+		Call: func(_ context.Context, method string, _ json.RawMessage) (json.RawMessage, error) {
+			if method == "roots/list" {
+				return json.RawMessage(`{"roots":[]}`), nil
+			}
+			return nil, errors.New("no agent is connected")
+		},
+		seesAll: true,
+	})
+	defer link.Close()
+	_, err := link.Tools(ctx)
+	return err
+}

@@ -1,0 +1,169 @@
+// Package connector runs the upstream MCP servers, and holds the one path by
+// which a call to them is gated and sent.
+package connector
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"byleave/backend/account"
+	"byleave/backend/action"
+	"byleave/backend/gate"
+	"byleave/backend/policy"
+	"byleave/backend/present"
+	"byleave/backend/store"
+	"byleave/backend/watch"
+)
+
+// Options configure a Manager.
+type Options struct {
+	Store *store.Store
+	Gate  *gate.Gate
+	Vault *account.Vault
+	// Changed fires when anything that the person sees changes.
+	Changed *watch.Signal
+	// ToolsChanged fires when the tools that agents can see may have changed.
+	ToolsChanged *watch.Signal
+}
+
+// Manager holds the connectors of whoever is signed in.
+type Manager struct {
+	opts Options
+	// servers counts the server sessions that have not yet ended.
+	servers sync.WaitGroup
+
+	// mu guards the fields below it.
+	mu         sync.RWMutex
+	connectors map[string]*Connector
+	closed     bool
+}
+
+// NewManager returns a manager with no connectors. Call Reload to load them.
+func NewManager(opts Options) *Manager { return &Manager{opts: opts} }
+
+// Reload matches the connectors to the store and the active organization, and stops those that are gone.
+func (m *Manager) Reload() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	who := m.opts.Gate.Status().Who
+	rows, err := m.opts.Store.Connectors(who)
+	next := map[string]*Connector{}
+	for _, row := range rows {
+		if m.closed {
+			break
+		}
+		if old := m.connectors[row.Name]; old != nil && old.id == row.ID && old.who == who {
+			next[row.Name] = old
+			continue
+		}
+		c := m.newConnector(row, who)
+		if loadErr := c.load(); loadErr != nil {
+			err = errors.Join(err, fmt.Errorf("connector %s: %w", row.Name, loadErr))
+			continue
+		}
+		next[row.Name] = c
+	}
+	for name, old := range m.connectors {
+		if next[name] != old {
+			old.stop()
+		}
+	}
+	m.connectors = next
+	m.announce()
+	return err
+}
+
+func (m *Manager) announce() {
+	m.opts.Changed.Notify()
+	m.opts.ToolsChanged.Notify()
+}
+
+// Close stops every connector, and returns once their processes have ended.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.closed = true
+	for _, c := range m.connectors {
+		c.stop()
+	}
+	m.connectors = nil
+	m.mu.Unlock()
+	m.servers.Wait()
+}
+
+// All returns the connectors, by name.
+func (m *Manager) All() []*Connector {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.SortedFunc(maps.Values(m.connectors), func(a, b *Connector) int { return strings.Compare(a.name, b.name) })
+}
+
+// Get returns the connector with this name, in any letter case.
+func (m *Manager) Get(name string) (*Connector, error) {
+	m.mu.RLock()
+	c := m.connectors[strings.ToLower(name)]
+	m.mu.RUnlock()
+	if c != nil {
+		return c, nil
+	}
+	status := m.opts.Gate.Status()
+	if status.User == "" {
+		return nil, gate.ErrSignedOut
+	}
+	return nil, fmt.Errorf("there is no connector named %s in %s", present.Brief(name, 100), status.Organization)
+}
+
+// Restrict puts an Ask or a Deny on "connector" or "connector/tool" for an agent,
+// and says what now holds. It can only tighten.
+func (m *Manager) Restrict(agent, target, effect string) (string, error) {
+	name, toolName, oneTool := strings.Cut(target, "/")
+	c, err := m.Get(name)
+	if err != nil {
+		return "", err
+	}
+	what := "every tool of " + c.name
+	if oneTool && toolName != "*" {
+		if !c.Knows(toolName) {
+			return "", fmt.Errorf("%s has no tool named %s", c.name, present.Brief(toolName, 100))
+		}
+		what = c.name + "/" + present.EscapeLine(toolName)
+	} else {
+		toolName = "*"
+	}
+	rule := c.rule(toolName, policy.Effect(strings.ToLower(effect)))
+	rule.AddedBy = present.Brief(agent, 60)
+	if err := m.opts.Gate.Restrict(rule); err != nil {
+		return "", err
+	}
+	if m.opts.Gate.Denied()(c.name, toolName) {
+		return "Byleave denies " + what + ". Only the user can lift that.", nil
+	}
+	return "Byleave asks every time before " + what + " runs. Only the user can lift that.", nil
+}
+
+// Inform adds what is known of a connector to a request that is only being
+// checked. A tool given with its definition is judged as if it had been reviewed.
+func (m *Manager) Inform(request *gate.Request) {
+	a := &request.Action
+	c, err := m.Get(a.Connector)
+	if a.Kind != action.KindTool || err != nil {
+		return
+	}
+	a.Connector = c.name
+	var standing policy.Standing
+	defined := a.Tool.Description != "" || a.Tool.InputSchema != nil || a.Tool.Hints != action.Hints{}
+	if r := c.record(a.Tool.Name); !defined && r == nil {
+		standing.Unreviewed = true
+	} else if !defined {
+		a.Tool = r.latest.Tool
+		a.Tool.Hints = r.hints
+		standing = r.standing(r.latest)
+	}
+	c.mu.RLock()
+	standing.ApproveReadOnly = c.row.ApproveReadOnly
+	c.mu.RUnlock()
+	request.Tool = func(policy.Identity) (gate.ToolFacts, error) { return gate.ToolFacts{Standing: standing}, nil }
+}

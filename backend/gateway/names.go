@@ -1,0 +1,63 @@
+package gateway
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"byleave/backend/connector"
+)
+
+const (
+	separator = "__"
+	// longestName keeps a name within 63 characters behind an agent's "mcp__byleave__".
+	longestName = 49
+	hashLength  = 8
+)
+
+// combinedNames gives each of a connector's tools a name that every agent accepts.
+// It is connector__tool where that will do, and otherwise ends in a hash of the tool's own name.
+func combinedNames(connectorName string, tools []*connector.Tool) map[string]string {
+	// Codex turns - into _, so names that differ only there would collide.
+	alike := map[string]int{}
+	for _, tool := range tools {
+		alike[strings.ReplaceAll(tool.Name, "-", "_")]++
+	}
+	names := make(map[string]string, len(tools))
+	for _, tool := range tools {
+		name := connectorName + separator + tool.Name
+		collides := strings.Contains(tool.Name, "-") && alike[strings.ReplaceAll(tool.Name, "-", "_")] > 1
+		if collides || len(name) > longestName || name != safe(name) {
+			name = hashedName(connectorName, tool.Name)
+		}
+		names[tool.Name] = name
+	}
+	return names
+}
+
+func hashedName(connectorName, tool string) string {
+	name := safe(connectorName + separator + tool)
+	sum := sha256.Sum256([]byte(tool))
+	return fmt.Sprintf("%s_%x", name[:min(len(name), longestName-hashLength-1)], sum[:hashLength/2])
+}
+
+func safe(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+// ownName returns the server's name for the tool that was called by a combined name ending in rest.
+func ownName(c *connector.Connector, called, rest string) string {
+	if !c.Knows(rest) {
+		for _, tool := range c.KnownTools() {
+			if hashedName(c.Name(), tool.Name) == called {
+				return tool.Name
+			}
+		}
+	}
+	return rest
+}
