@@ -1,0 +1,58 @@
+// Command byleave-serve runs the gate in a terminal. `byleave serve` starts it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"byleave/backend/action"
+	"byleave/backend/client"
+	"byleave/backend/service"
+	"byleave/backend/terminal"
+)
+
+func main() {
+	opts := service.Options{Front: service.NoFront}
+	flag.CommandLine.Init("byleave serve", flag.ExitOnError)
+	flag.Func("mode", "the mode of new sessions: plan, ask_all, manual, accept_edits or bypass", func(name string) (err error) {
+		opts.Mode, err = action.ParseMode(name)
+		return err
+	})
+	flag.Parse()
+	if err := serve(opts); err != nil {
+		fmt.Fprintln(os.Stderr, "byleave:", err)
+		os.Exit(1)
+	}
+}
+
+func serve(opts service.Options) (err error) {
+	if flag.NArg() > 0 {
+		return errors.New("byleave serve takes no arguments")
+	}
+	if opts.Folder, err = client.Home(); err != nil {
+		return err
+	}
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
+		opts.Front = service.Terminal
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	gate, err := service.Start(opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, gate.Close()) }()
+	if opts.Front == service.Terminal {
+		return terminal.Run(ctx, gate)
+	}
+	fmt.Println("Byleave is running. With no terminal to ask in, it refuses whatever would need an answer.")
+	<-ctx.Done()
+	return nil
+}

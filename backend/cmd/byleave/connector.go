@@ -1,0 +1,110 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"byleave/backend/client"
+)
+
+func connector(args []string) error {
+	flags, asJSON := reporting()
+	launch := client.Launch{Env: map[string]string{}}
+	flags.Func("env", "", func(setting string) error {
+		// A bare name takes its value from here, which keeps a secret out of the shell's history.
+		name, value, given := strings.Cut(setting, "=")
+		if !given {
+			if value, given = os.LookupEnv(name); !given {
+				return fmt.Errorf("%s is not set", name)
+			}
+		}
+		launch.Env[name] = value
+		return nil
+	})
+	operands, command, err := parse(flags, args)
+	if err != nil {
+		return err
+	}
+	if len(operands) != 2 || operands[0] != "add" || len(command) == 0 {
+		return usageError("expected: byleave connector add NAME -- CMD…")
+	}
+	caller, err := shell()
+	if err != nil {
+		return err
+	}
+	launch.Command, launch.Folder = command, caller.Folder
+	// The gate's PATH may lack what this shell's has.
+	if program, err := exec.LookPath(command[0]); err == nil && program != command[0] {
+		launch.Found = filepath.Dir(program)
+	}
+	reply, err := do(&client.Request{Op: client.OpConnect, Caller: caller, Name: operands[1], Launch: launch})
+	if err != nil {
+		return err
+	}
+	if err := refusal(reply.Outcome); err != nil {
+		return err
+	}
+	return show(os.Stdout, reply, *asJSON)
+}
+
+func restrict(args []string) error {
+	flags, asJSON := reporting()
+	operands, rest, err := parse(flags, args)
+	if err != nil {
+		return err
+	}
+	if len(operands) != 2 || len(rest) > 0 {
+		return usageError("expected: byleave restrict CONNECTOR[/TOOL] ask|deny")
+	}
+	caller, err := shell()
+	if err != nil {
+		return err
+	}
+	reply, err := do(&client.Request{Op: client.OpRestrict, Caller: caller, Name: operands[0], Effect: operands[1]})
+	if err != nil {
+		return err
+	}
+	return show(os.Stdout, reply, *asJSON)
+}
+
+// mcp relays bytes between an agent and the gate, which does all the work.
+func mcp(args []string) error {
+	operands, rest, err := parse(flag.NewFlagSet("", flag.ContinueOnError), args)
+	if err != nil {
+		return err
+	}
+	if len(operands) > 1 || len(rest) > 0 {
+		return usageError("expected: byleave mcp [CONNECTOR]")
+	}
+	request := &client.Request{Op: client.OpMCP, Name: strings.Join(operands, "")}
+	if request.Caller.Folder, err = os.Getwd(); err != nil {
+		return err
+	}
+	conn, err := open()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := conn.Do(request, nil); err != nil {
+		return err
+	}
+	agentLeft := make(chan struct{})
+	go func() {
+		if _, err := io.Copy(conn.Conn, os.Stdin); err == nil {
+			close(agentLeft)
+		}
+		_ = conn.Conn.(interface{ CloseWrite() error }).CloseWrite() // fails only if the gate is gone, which the copy below sees
+	}()
+	_, _ = io.Copy(os.Stdout, conn.Reader) // whichever end broke it, the relay is over
+	select {
+	case <-agentLeft:
+		return nil
+	default:
+		return fmt.Errorf("%w: it stopped", client.ErrNoGate)
+	}
+}

@@ -1,0 +1,155 @@
+// Package service assembles one gate for either front, the window or the
+// terminal. It owns signing in and out, and switching organization.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"byleave/backend/account"
+	"byleave/backend/action"
+	"byleave/backend/connector"
+	"byleave/backend/gate"
+	"byleave/backend/gateway"
+	"byleave/backend/socket"
+	"byleave/backend/store"
+	"byleave/backend/watch"
+)
+
+// ErrRunning is returned when another gate has the data folder.
+var ErrRunning = errors.New("another Byleave is already running")
+
+// Front is where a person answers.
+type Front string
+
+// The fronts.
+const (
+	Window   Front = "window"
+	Terminal Front = "terminal"
+	// NoFront refuses whatever would ask.
+	NoFront Front = "none"
+)
+
+// Options configure a service.
+type Options struct {
+	// Folder is the data folder.
+	Folder string
+	Front  Front
+	// Mode, if set, is the mode of new sessions whatever the settings say.
+	Mode action.Mode
+	// Show brings the window forward at a page.
+	Show func(page string)
+}
+
+// Service is a running gate, as the person's side sees it.
+type Service struct {
+	Gate       *gate.Gate
+	Desk       *gate.Desk
+	Connectors *connector.Manager
+	// Changed fires when anything that the person sees changes.
+	Changed *watch.Signal
+
+	store *store.Store
+	// identityMu orders changes of who is signed in.
+	identityMu sync.Mutex
+	// undo holds what Close must do, last first.
+	undo []func() error
+}
+
+// Start opens a data folder and begins answering on its socket.
+func Start(opts Options) (_ *Service, err error) {
+	s := &Service{Changed: &watch.Signal{}}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.Close())
+		}
+	}()
+	if err := s.claim(opts.Folder); err != nil {
+		return nil, err
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	device, err := account.DeviceID()
+	if err != nil {
+		return nil, err
+	}
+	if s.store, err = store.Open(opts.Folder); err != nil {
+		return nil, err
+	}
+	s.undo = append(s.undo, s.store.Close)
+	if err := account.EnsureFirstUser(s.store); err != nil {
+		return nil, err
+	}
+	toolsChanged := &watch.Signal{}
+	s.Gate, s.Desk, err = gate.New(gate.Options{
+		Store: s.store, Device: device, Home: home, DataDir: opts.Folder, Mode: opts.Mode,
+		Unattended: opts.Front == NoFront, Changed: s.Changed, RulesChanged: toolsChanged,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Connectors = connector.NewManager(connector.Options{
+		Store: s.store, Gate: s.Gate, Vault: account.NewVault(opts.Folder), Changed: s.Changed, ToolsChanged: toolsChanged,
+	})
+	s.undo = append(s.undo, func() error { s.Connectors.Close(); return nil })
+	if err := s.Connectors.Reload(); err != nil {
+		return nil, err
+	}
+	return s, s.listen(opts, &gateway.Gateway{Gate: s.Gate, Connectors: s.Connectors, ToolsChanged: toolsChanged})
+}
+
+// claim makes the data folder private, and takes its lock.
+func (s *Service) claim(folder string) error {
+	unusable := func(err error) error { return fmt.Errorf("cannot use the data folder %s: %w", folder, err) }
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return unusable(err)
+	}
+	if err := makePrivate(folder); err != nil {
+		return unusable(err)
+	}
+	lock := flock.New(filepath.Join(folder, "byleave.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return unusable(err)
+	} else if !locked {
+		return fmt.Errorf("%w with the data folder %s", ErrRunning, folder)
+	}
+	s.undo = append(s.undo, lock.Unlock)
+	return nil
+}
+
+func (s *Service) listen(opts Options, mcp *gateway.Gateway) error {
+	listener, err := socket.Listen(opts.Folder)
+	if err != nil {
+		return err
+	}
+	server := &socket.Server{Gate: s.Gate, Gateway: mcp, Connectors: s.Connectors, Front: string(opts.Front), Show: opts.Show}
+	ctx, stop := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { server.Serve(ctx, listener) })
+	s.undo = append(s.undo, func() error {
+		// Cards end first, so that their callers hear why.
+		s.Desk.Close()
+		stop()
+		serving.Wait()
+		return nil
+	})
+	return nil
+}
+
+// Close cancels waiting cards, stops the connectors and releases the data folder.
+func (s *Service) Close() error {
+	var errs []error
+	for i := len(s.undo) - 1; i >= 0; i-- {
+		errs = append(errs, s.undo[i]())
+	}
+	s.undo = nil
+	return errors.Join(errs...)
+}

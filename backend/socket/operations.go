@@ -1,0 +1,105 @@
+package socket
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"byleave/backend/client"
+	"byleave/backend/connector"
+	"byleave/backend/gate"
+	"byleave/backend/present"
+	"byleave/backend/rpc"
+)
+
+// handle carries out a request. It returns no reply and no error if the connection is done with.
+func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply, error) {
+	switch r.Op {
+	case client.OpAsk:
+		ctx, onWait, stop := x.whileWaiting(ctx)
+		defer stop()
+		return &client.Reply{Outcome: x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait}).Outcome}, nil
+	case client.OpCheck:
+		return x.check(r)
+	case client.OpEnd:
+		x.Gate.EndSession(&r.Caller)
+		return &client.Reply{}, nil
+	case client.OpStatus:
+		return x.status(), nil
+	case client.OpShow:
+		if x.Show == nil {
+			return nil, errors.New("the gate is running in a terminal, and has no window")
+		}
+		x.Show(r.Name)
+		return &client.Reply{}, nil
+	case client.OpMCP:
+		return x.serveMCP(ctx, r)
+	case client.OpConnect:
+		return x.connect(ctx, r)
+	case client.OpRestrict:
+		text, err := x.Connectors.Restrict(r.Caller.Agent, r.Name, r.Effect)
+		return report(map[string]string{"message": text}, text), err
+	case client.OpLog:
+		return x.log()
+	case client.OpVerify:
+		rows, err := x.Gate.VerifyLog()
+		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err
+	}
+	return nil, fmt.Errorf("there is no operation %q", present.Brief(string(r.Op), 100))
+}
+
+func report(value any, text string) *client.Reply {
+	return &client.Reply{Report: rpc.Encode(value), Text: text}
+}
+
+func (x *exchange) status() *client.Reply {
+	s := x.Gate.Status()
+	text := fmt.Sprintf("Byleave is running for %s in %s, with %s waiting.", s.User, s.Organization, present.Count(s.Waiting, "card"))
+	if s.User == "" {
+		text = "Byleave is running. Nobody is signed in, so it refuses everything."
+	}
+	return report(client.Status{User: s.User, Organization: s.Organization, Waiting: s.Waiting, Front: x.Front, Version: client.Version}, text)
+}
+
+func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Reply, error) {
+	if r.Name != "" {
+		if _, err := x.Connectors.Get(r.Name); err != nil {
+			return nil, err
+		}
+	}
+	if err := x.send(&client.Reply{}); err != nil {
+		return nil, err
+	}
+	x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), r.Caller, strings.ToLower(r.Name))
+	return nil, nil
+}
+
+func (x *exchange) connect(ctx context.Context, r *client.Request) (*client.Reply, error) {
+	ctx, onWait, stop := x.whileWaiting(ctx)
+	defer stop()
+	added, outcome, err := x.Connectors.Propose(ctx, r.Caller, connector.Proposal{Name: r.Name, Launch: r.Launch}, onWait)
+	if added == nil {
+		return &client.Reply{Outcome: outcome}, err
+	}
+	names := []string{}
+	for _, tool := range added.KnownTools() {
+		names = append(names, present.EscapeLine(tool.Name))
+	}
+	heading := fmt.Sprintf("Added the connector %s, with %s.", added.Name(), present.Count(len(names), "tool"))
+	reply := report(map[string]any{"name": added.Name(), "tools": names}, strings.Join(append([]string{heading}, names...), "\n  "))
+	reply.Outcome = outcome
+	return reply, nil
+}
+
+func (x *exchange) log() (*client.Reply, error) {
+	buffered := bufio.NewWriter(x.conn)
+	encoder := json.NewEncoder(buffered)
+	err := x.Gate.Log(func(e *client.Entry) error {
+		when := strings.Replace(e.Time[:len("2006-01-02T15:04:05")], "T", " ", 1)
+		return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, e.Agent, e.Summary, e.DecidedBy)))
+	})
+	return &client.Reply{}, errors.Join(err, buffered.Flush())
+}

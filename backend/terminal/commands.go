@@ -1,0 +1,84 @@
+package terminal
+
+import (
+	"strings"
+
+	"byleave/backend/present"
+)
+
+const help = `/permissions              list the mode, sessions, remembered choices and rules
+/permissions MODE         set the mode of new sessions: plan, ask_all, manual, accept_edits, bypass
+/permissions N MODE       set the mode of session N
+/permissions revoke N     forget choice N, or lift rule N
+/org                      list your organizations
+/org NAME                 switch to one
+/org new NAME             make one and switch to it
+/signout                  erase every remembered choice, and refuse until you sign in
+/signin [NAME]            sign in, as the OS user if there is no name
+/signin new NAME          make a local account and sign in to it`
+
+func (m *model) command(line string) {
+	m.print(faint.Render(present.EscapeLine(line)))
+	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+	rest = strings.TrimSpace(rest)
+	switch strings.ToLower(name) {
+	case "/help":
+		m.print(help)
+	case "/permissions":
+		m.permissions(strings.Fields(rest))
+	case "/org":
+		m.organization(rest)
+	case "/signout":
+		m.signOut()
+	case "/signin":
+		m.signIn(rest)
+	default:
+		m.report(errUnknownCommand, "")
+	}
+}
+
+func (m *model) organization(name string) {
+	var err error
+	if created, isNew := strings.CutPrefix(name+" ", "new "); isNew {
+		err = m.service.CreateOrganization(created)
+	} else if name != "" {
+		err = m.service.Switch(name)
+	}
+	if err != nil {
+		m.report(err, "")
+		return
+	}
+	identity, err := m.service.Identity()
+	m.report(err, "You are in "+bold.Render(identity.Organization)+". Your organizations: "+strings.Join(identity.Organizations, ", ")+".")
+}
+
+func (m *model) signOut() {
+	effects, err := m.service.SignOutEffects()
+	m.report(err, "Signing out:\n  "+strings.Join(effects, "\n  "))
+	m.prompt = &prompt{label: "Sign out? y/N ", confirm: true, submit: func(string) {
+		m.report(m.service.SignOut(), "Signed out. Everything is refused until you /signin.")
+	}}
+}
+
+func (m *model) signIn(name string) {
+	enter := m.service.SignIn
+	created, isNew := strings.CutPrefix(name, "new ")
+	if isNew {
+		name, enter = created, m.service.CreateAccount
+	}
+	submit := func(passphrase string) {
+		err := enter(name, passphrase)
+		status := m.service.Gate.Status()
+		m.report(err, "Signed in as "+status.User+", in "+status.Organization+".")
+	}
+	identity, _ := m.service.Identity() // if the store is failing, signing in will say so
+	needsPassphrase := isNew
+	for _, account := range identity.Accounts {
+		needsPassphrase = needsPassphrase || account.NeedsPassphrase && strings.EqualFold(account.Name, name)
+	}
+	if needsPassphrase && identity.User == "" {
+		m.prompt = &prompt{label: "Passphrase: ", secret: true, submit: submit}
+	} else {
+		submit("")
+	}
+}

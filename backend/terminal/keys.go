@@ -1,0 +1,95 @@
+package terminal
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+
+	"byleave/backend/action"
+	"byleave/backend/gate"
+	"byleave/backend/present"
+)
+
+// shortcuts gives the key of each answer that has one.
+func shortcuts(card *present.Card) map[action.Answer]string {
+	if card.Class == action.Device {
+		return map[action.Answer]string{action.AnswerDeny: "s", action.AnswerOnce: "f", action.AnswerSession: "a"}
+	}
+	return map[action.Answer]string{action.AnswerDeny: "n", action.AnswerOnce: "y", action.AnswerAlways: "a"}
+}
+
+func (m *model) answerKey(key string) {
+	card := m.card
+	switch key {
+	case "up":
+		m.cursor = max(m.cursor-1, 0)
+	case "down":
+		m.cursor = min(m.cursor+1, len(card.Offers)-1)
+	case "enter":
+		m.answer(card, card.Offers[m.cursor], "")
+	case "n", "esc":
+		m.answer(card, card.Offers[0], "")
+	case "d":
+		m.prompt = &prompt{label: "Deny, with this note to the agent: ", submit: func(note string) { m.answer(card, card.Offers[0], note) }}
+	case "j":
+		if card.Subject.Exact != "" {
+			m.print(card.Subject.Exact)
+		}
+	case "tab":
+		if len(m.cards) > 1 {
+			m.show(m.cards[(m.position()+1)%len(m.cards)])
+		}
+	default:
+		for _, offer := range card.Offers {
+			if shortcuts(card)[offer.Answer] == key {
+				m.answer(card, offer, "")
+			}
+		}
+	}
+}
+
+func (m *model) answer(card *present.Card, offer present.Offer, note string) {
+	err := m.service.Desk.Answer(gate.Reply{ID: card.ID, Digest: card.Digest, Answer: offer.Answer, Note: note})
+	m.report(err, "→ "+offer.Label)
+	if err == nil && m.card == card {
+		m.card = nil
+	}
+}
+
+// prompt is a line being typed. With confirm, the first key ends it, and only y submits.
+type prompt struct {
+	label, text     string
+	secret, confirm bool
+	submit          func(text string)
+}
+
+func (p *prompt) line() string {
+	if p.secret {
+		return p.label + strings.Repeat("•", utf8.RuneCountInString(p.text)) + "█"
+	}
+	return p.label + present.EscapeLine(p.text) + "█"
+}
+
+func (m *model) edit(key tea.KeyPressMsg) {
+	p := m.prompt
+	switch name := key.String(); {
+	case p.confirm && !strings.EqualFold(key.Text, "y"):
+		m.closePrompt()
+		m.print("Nothing was changed.")
+	case p.confirm || name == "enter":
+		m.closePrompt()
+		p.submit(p.text)
+	case name == "esc":
+		m.closePrompt()
+	case name == "backspace":
+		_, size := utf8.DecodeLastRuneInString(p.text)
+		p.text = p.text[:len(p.text)-size]
+	default:
+		p.text += key.Text
+	}
+}
+
+// closePrompt hands the keys back to the card, which may have arrived while the person was typing.
+func (m *model) closePrompt() { m.prompt, m.shownAt = nil, time.Now() }

@@ -1,0 +1,73 @@
+package terminal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"byleave/backend/action"
+	"byleave/backend/present"
+)
+
+const mostChoicesListed = 200
+
+// listing maps the numbers that /permissions printed to what can be done with each.
+type listing struct {
+	sessions map[string]string
+	revoke   map[string]func() error
+}
+
+func (m *model) permissions(args []string) {
+	desk := m.service.Desk
+	switch {
+	case len(args) == 0:
+		m.listPermissions()
+	case len(args) == 1:
+		mode, err := action.ParseMode(args[0])
+		m.report(cmp.Or(err, desk.SetDefaultMode(mode)), "New sessions start in "+mode.Label()+".")
+	case len(args) == 2 && args[0] == "revoke" && m.listed.revoke[args[1]] != nil:
+		m.report(m.listed.revoke[args[1]](), "Revoked.")
+	case len(args) == 2 && m.listed.sessions[args[0]] != "":
+		mode, err := action.ParseMode(args[1])
+		m.report(cmp.Or(err, desk.SetSessionMode(m.listed.sessions[args[0]], mode)), "That session is now in "+mode.Label()+".")
+	default:
+		m.report(errors.New("use a number from the list that /permissions prints; see /help"), "")
+	}
+}
+
+func (m *model) listPermissions() {
+	desk := m.service.Desk
+	mode, modeErr := desk.DefaultMode()
+	choices, choicesErr := desk.Choices("", mostChoicesListed)
+	rules, rulesErr := desk.Rules()
+	m.listed = listing{map[string]string{}, map[string]func() error{}}
+	lines := []string{"New sessions start in " + bold.Render(mode.Label()) + " (" + string(mode) + ")."}
+	count := 0
+	item := func(format string, args ...any) string {
+		count++
+		lines = append(lines, fmt.Sprintf("%4d  ", count)+present.EscapeLine(fmt.Sprintf(format, args...)))
+		return strconv.Itoa(count)
+	}
+	sessions := desk.Sessions()
+	lines = append(lines, bold.Render(present.Count(len(sessions), "session")))
+	for _, s := range sessions {
+		m.listed.sessions[item("%s · %s · %s", s.Agent, cmp.Or(s.Project, "no project"), s.Mode.Label())] = s.ID
+	}
+	lines = append(lines, bold.Render(present.Count(len(choices), "remembered choice")))
+	for _, c := range choices {
+		used := "never used"
+		if c.UsedAt > 0 {
+			used = "last used " + time.UnixMilli(c.UsedAt).Format("2 Jan 15:04")
+		}
+		m.listed.revoke[item("%s · %s · %s", c.Label, cmp.Or(c.Project, "everywhere"), used)] = func() error { return desk.Revoke(c.ID) }
+	}
+	lines = append(lines, bold.Render(present.Count(len(rules), "rule")))
+	for _, r := range rules {
+		m.listed.revoke[item("%s %s %s", r.Effect, r.Target, r.Pattern)] = func() error { return desk.RemoveRule(r.ID) }
+	}
+	lines = append(lines, faint.Render("/permissions MODE · /permissions N MODE · /permissions revoke N"))
+	m.report(errors.Join(modeErr, choicesErr, rulesErr), strings.Join(lines, "\n"))
+}

@@ -1,0 +1,164 @@
+// Package terminal is the gate's front in a terminal: cards, answered by key, and slash commands.
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"byleave/backend/present"
+	"byleave/backend/service"
+)
+
+// settleTime is how long a new card ignores keys, which were meant for something else.
+const settleTime = 400 * time.Millisecond
+
+// Run holds the terminal until the person quits or ctx ends.
+func Run(ctx context.Context, s *service.Service) error {
+	program := tea.NewProgram(&model{service: s}, tea.WithContext(ctx), tea.WithoutSignalHandler())
+	changed, stop := s.Changed.Listen()
+	defer stop()
+	go func() {
+		program.Send(changedMsg{})
+		for range changed {
+			program.Send(changedMsg{})
+		}
+	}()
+	if _, err := program.Run(); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+type (
+	changedMsg struct{}
+	printedMsg struct{}
+)
+
+type model struct {
+	service *service.Service
+	cards   []*present.Card
+	// card is the one that keys answer. It was printed in full at shownAt.
+	card    *present.Card
+	shownAt time.Time
+	// cursor is the index of the offer that Enter would give.
+	cursor int
+	// prompt is set while the person is typing a line or confirming.
+	prompt *prompt
+	// listed is what the numbers of the last /permissions refer to.
+	listed listing
+
+	// output is what is still to be printed above the live lines.
+	output   []string
+	printing bool
+	width    int
+}
+
+func (m *model) Init() tea.Cmd {
+	m.print(bold.Render("Byleave is running.") + " Cards appear here. Type /help for commands; Ctrl+C stops the gate.")
+	return nil
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width = msg.Width
+	case printedMsg:
+		m.printing = false
+	case tea.PasteMsg:
+		if m.prompt != nil && !m.prompt.confirm {
+			m.prompt.text += strings.TrimSpace(msg.Content)
+		}
+	case tea.KeyPressMsg:
+		if msg.String() == "ctrl+c" {
+			return m, tea.Quit
+		}
+		m.press(msg)
+	}
+	m.refresh()
+	return m, m.flush()
+}
+
+// flush prints pending output, one batch at a time so that it stays in order.
+func (m *model) flush() tea.Cmd {
+	if m.printing || len(m.output) == 0 {
+		return nil
+	}
+	text := strings.Join(m.output, "\n")
+	m.output, m.printing = nil, true
+	return tea.Sequence(tea.Println(text), func() tea.Msg { return printedMsg{} })
+}
+
+func (m *model) print(text string) { m.output = append(m.output, text) }
+
+// report prints done, or the error if there is one.
+func (m *model) report(err error, done string) {
+	if err != nil {
+		done = danger.Render(present.Escape(err.Error()))
+	}
+	m.print(done)
+}
+
+// refresh keeps to the current card while it waits, and otherwise shows the oldest.
+func (m *model) refresh() {
+	m.cards = m.service.Desk.Cards()
+	if i := m.position(); i >= 0 {
+		if m.cards[i].Digest != m.card.Digest {
+			m.print(warning.Render("That request changed while it waited."))
+			m.show(m.cards[i])
+		}
+		return
+	}
+	if m.card != nil {
+		m.print(faint.Render("That request ended without your answer."))
+		m.card = nil
+	}
+	if len(m.cards) > 0 {
+		m.show(m.cards[0])
+	}
+}
+
+func (m *model) position() int {
+	return slices.IndexFunc(m.cards, func(c *present.Card) bool { return m.card != nil && c.ID == m.card.ID })
+}
+
+func (m *model) show(card *present.Card) {
+	m.card, m.shownAt, m.cursor = card, time.Now(), 0
+	m.print(renderCard(card))
+}
+
+func (m *model) press(key tea.KeyPressMsg) {
+	switch {
+	case m.prompt != nil:
+		m.edit(key)
+	case key.Text == "/":
+		m.prompt = &prompt{text: "/", submit: m.command}
+	case m.card != nil && time.Since(m.shownAt) >= settleTime:
+		m.answerKey(key.String())
+	}
+}
+
+func (m *model) View() tea.View {
+	var lines []string
+	switch {
+	case m.prompt != nil:
+		lines = append(lines, m.prompt.line())
+	case m.card != nil:
+		lines = renderOffers(m.card, m.cursor, len(m.cards)-1, m.width)
+	default:
+		status := m.service.Gate.Status()
+		line := fmt.Sprintf("%s in %s · nothing needs you", status.User, status.Organization)
+		if status.User == "" {
+			line = "Signed out, so everything is refused · /signin"
+		}
+		lines = append(lines, faint.Render(line))
+	}
+	return tea.NewView(strings.Join(lines, "\n"))
+}
+
+var errUnknownCommand = errors.New("that is not a command; type /help")
