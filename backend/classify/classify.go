@@ -86,7 +86,7 @@ func Action(a *action.Action, env Env) ([]action.Part, error) {
 	default:
 		j.fail(fmt.Errorf("%q is not a kind of action", a.Kind))
 	}
-	if j.err != nil {
+	if !j.withinLimits() {
 		return nil, j.err
 	}
 	return j.finish(a.LeavesSandbox), nil
@@ -101,14 +101,19 @@ func (j *job) fail(err error) {
 	}
 }
 
+// withinLimits reports whether the job may go on. What was not checked must not run.
+func (j *job) withinLimits() bool {
+	if j.err == nil && j.finder.Exhausted() {
+		j.fail(fmt.Errorf("%w: it names or searches more than %d files", ErrLimit, place.MaxFiles))
+	}
+	return j.err == nil
+}
+
 func (j *job) finish(leavesSandbox bool) []action.Part {
 	for i := range j.parts {
 		part := &j.parts[i]
 		if leavesSandbox {
 			part.Guarded = cmp.Or(part.Guarded, "asks to leave the agent's sandbox")
-		}
-		if j.finder.Exhausted() {
-			part.Guarded = cmp.Or(part.Guarded, "names more files than can be checked")
 		}
 		if part.Class == action.Destructive {
 			part.Key = ""

@@ -199,6 +199,7 @@ func TestActionsPastALimitAreErrors(t *testing.T) {
 		"deep evals":       commandAction(strings.Repeat("eval ", MaxNesting+1) + "ls"),
 		"deep finds":       commandAction(strings.Repeat("find . -exec ", MaxNesting+1) + "ls"),
 		"doubling value":   commandAction("a=x;" + strings.Repeat("a=$a$a;", 40)),
+		"input read again": commandAction("{ " + strings.Repeat("psql;", 1000) + "} <<E\n" + strings.Repeat("a", 1<<16) + "\nE"),
 		"long arguments":   toolAction("get", `"`+strings.Repeat("a", MaxArgumentsBytes)+`"`),
 	} {
 		a.Cwd = m.Project

@@ -15,8 +15,9 @@ import (
 
 const (
 	// maxBraceWords and maxBraces bound the expansion of one word such as {a,b}{1..9}.
-	maxBraceWords = 1024
-	maxBraces     = 16
+	maxBraceWords    = 1024
+	maxBraces        = 16
+	maxExpandedBytes = 4 * MaxCommandBytes
 	// anyNumber stands for a computed number, since one is as harmless as another.
 	anyNumber = "0"
 )
@@ -45,6 +46,16 @@ func (j *job) countWords(n int) {
 	if j.words += n; j.words > MaxWords {
 		j.fail(fmt.Errorf("%w: it has more than %d words", ErrLimit, MaxWords))
 	}
+}
+
+// spend counts text that is expanded or read again, and reports whether that is still
+// within the limit. Otherwise a short text could cost without bound: a value can double
+// with each assignment, and each shell inside another reads its text once more.
+func (j *job) spend(bytes int) bool {
+	if j.expanded += bytes; j.expanded > maxExpandedBytes {
+		j.fail(fmt.Errorf("%w: it expands to more than %d bytes", ErrLimit, maxExpandedBytes))
+	}
+	return j.err == nil
 }
 
 // braces returns the words that arg stands for. Past the bounds the last is nil, for all the rest.
@@ -159,19 +170,14 @@ func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted 
 		j.scan(sc, part)
 	}
 	b.dynamic = b.dynamic || !stated
-	if known {
-		// Values can double with each assignment, so they count against the size limit.
-		if j.expanded += len(value); j.expanded > MaxCommandBytes {
-			j.fail(fmt.Errorf("%w: it expands to more than %d bytes", ErrLimit, MaxCommandBytes))
-			value = ""
-		}
+	if known && !j.spend(len(value)) {
+		return
 	}
 	if known && !quoted {
 		b.addSplit(value)
 		return
 	}
-	atStart := !slices.ContainsFunc(b.pieces, func(p piece) bool { return p.text != "" })
-	b.loose = b.loose || !known && computed && (!quoted || atStart)
+	b.loose = b.loose || !known && computed && (!quoted || !b.started)
 	b.add(value, true)
 }
 

@@ -35,7 +35,7 @@ func (j *job) files(a *action.Action, from origin) {
 	if len(a.Files) > MaxCommands {
 		j.fail(fmt.Errorf("%w: it names more than %d files", ErrLimit, MaxCommands))
 	}
-	for i := 0; i < len(a.Files) && j.err == nil; i++ {
+	for i := 0; i < len(a.Files) && j.withinLimits(); i++ {
 		file := &a.Files[i]
 		op := fileOps[file.Op]
 		if op.kind != a.Kind {

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -164,13 +165,14 @@ func TestPathsKeepBothSpellings(t *testing.T) {
 	}
 }
 
-func TestTooManyFilesToCheckIsGuarded(t *testing.T) {
+func TestTooManyFilesToCheckIsAnError(t *testing.T) {
 	m := newMachine(t)
 	for i := range 100 {
 		m.write("app/many/"+strings.Repeat("a", i+1), "")
 	}
-	if part := m.command("ls" + strings.Repeat(" many/*z", 600))[0]; part.Guarded == "" {
-		t.Errorf("got %+v, want it guarded", part.Why)
+	a := action.Action{Kind: action.KindCommand, Command: "ls" + strings.Repeat(" many/*z", 600), Cwd: m.Project}
+	if _, err := Action(&a, m.Env); !errors.Is(err, ErrLimit) {
+		t.Errorf("got %v, want ErrLimit", err)
 	}
 }
 

@@ -106,8 +106,12 @@ func (r *reach) editsOnlyProject() bool { return r.writes && !r.strays }
 // files takes in all the files of one program.
 func (r *reach) files(files []program.File) {
 	for _, file := range files {
+		if !r.withinLimits() {
+			return
+		}
 		r.file(file)
 		if file.Role == program.Into {
+			r.countWords(len(files))
 			r.into(file.Name, files)
 		}
 	}
@@ -247,6 +251,9 @@ func (r *reach) into(destination string, files []program.File) {
 		intoFolder := place.IsDir(to.Resolved) || strings.HasSuffix(destination, "/")
 		named := false
 		for _, source := range files {
+			if !r.withinLimits() {
+				return
+			}
 			if source.Role != program.Copy && source.Role != program.Move && source.Role != program.Link || len(source.Name) > place.MaxPathBytes {
 				continue
 			}

@@ -140,7 +140,7 @@ func (c *command) takeInput() {
 		c.key.inexact = true
 	case in.source == fromPipe && (language == program.Shell || language == program.Code && in.text == ""):
 		raise(&c.part, action.Destructive, program.WhyOpaque)
-	case in.text == "":
+	case in.text == "" || !c.spend(len(in.text)):
 	case language == program.Shell:
 		c.runScript(in.text)
 	default:

@@ -60,9 +60,7 @@ func (j *job) script(sc *scope, text string) {
 	if strings.Contains(text, carriageReturn) {
 		sc.context = inexact // its key could be that of a text with a real one
 	}
-	// Each shell inside another reads its text again.
-	if j.expanded += len(text) / 4; j.expanded > MaxCommandBytes {
-		j.fail(fmt.Errorf("%w: it expands to more than %d bytes", ErrLimit, MaxCommandBytes))
+	if !j.spend(len(text)) {
 		return
 	}
 	file, err := parse(text)

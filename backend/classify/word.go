@@ -35,12 +35,14 @@ type wordBuilder struct {
 	pieces         []piece
 	done           []word
 	dynamic, loose bool
+	// started is set once the word has any text.
+	started bool
 	// home replaces a leading ~.
 	home string
 }
 
 func (b *wordBuilder) add(text string, quoted bool) {
-	b.pieces = append(b.pieces, piece{text, quoted})
+	b.pieces, b.started = append(b.pieces, piece{text, quoted}), b.started || text != ""
 }
 
 // addParts removes quotes and escapes, and hands every expansion to expansion.
@@ -145,5 +147,5 @@ func (b *wordBuilder) endWord() {
 	if w.text != "" || quoted {
 		b.done = append(b.done, w)
 	}
-	b.pieces, b.home = b.pieces[:0], ""
+	b.pieces, b.home, b.started = b.pieces[:0], "", false
 }

@@ -17,10 +17,10 @@ import (
 const (
 	// MaxPathBytes is the longest text that is taken for a path.
 	MaxPathBytes = 4096
-	// MaxEntries is how many folder entries one action's globs and searches may look at.
-	MaxEntries = 50_000
-	// maxSteps is how many path segments one action may have resolved.
-	maxSteps = 2 * MaxEntries
+	// MaxFiles is how many folder entries, and how many paths, one action may have looked at.
+	MaxFiles = 50_000
+	// maxSteps counts each path once, and once more for each segment not seen before.
+	maxSteps = 2 * MaxFiles
 	// maxLinks is where systems stop following links.
 	maxLinks = 40
 
@@ -38,6 +38,7 @@ type Finder struct {
 
 // Path makes name absolute from dir and follows its links.
 func (f *Finder) Path(dir, name string) action.Path {
+	f.steps++
 	if name == "~" || strings.HasPrefix(name, "~/") || strings.HasPrefix(name, "~"+separator) {
 		name = f.Home + name[1:]
 	}
@@ -104,7 +105,7 @@ func IsDir(path string) bool {
 }
 
 // Exhausted reports whether a limit was reached, so that some answers were incomplete.
-func (f *Finder) Exhausted() bool { return f.entries > MaxEntries || f.steps > maxSteps }
+func (f *Finder) Exhausted() bool { return f.entries > MaxFiles || f.steps > maxSteps }
 
 // Entries lists a folder by name. It is empty for anything else.
 func (f *Finder) Entries(dir string) []fs.DirEntry {
@@ -120,7 +121,7 @@ func (f *Finder) Entries(dir string) []fs.DirEntry {
 	var entries []fs.DirEntry
 	for err == nil && !f.Exhausted() {
 		var batch []fs.DirEntry
-		if batch, err = folder.ReadDir(MaxEntries + 1 - f.entries); len(batch) == 0 {
+		if batch, err = folder.ReadDir(MaxFiles + 1 - f.entries); len(batch) == 0 {
 			break
 		}
 		entries = append(entries, batch...)

@@ -61,6 +61,9 @@ func privateByName(name string) bool {
 	return !slices.ContainsFunc(publicNames, matches)
 }
 
+// maxGlobs is how many globs a search may have before it counts as opening everything.
+const maxGlobs = 64
+
 // Filter says which files of a folder a search opens.
 type Filter struct {
 	// Hidden is set when it opens files whose names start with a dot.
@@ -89,6 +92,9 @@ func (s Filter) opens(name string) bool {
 // PrivateIn returns the private files that a search of p would open: those at
 // the top of the folder, or else p itself if it is private.
 func (f *Finder) PrivateIn(p action.Path, filter Filter) []action.Path {
+	if len(filter.Only) > maxGlobs {
+		filter = Filter{Hidden: true}
+	}
 	var found []action.Path
 	inData := f.DataDir != "" && p.Resolved == f.Resolve(f.DataDir)
 	inPrivate := f.Private(p)

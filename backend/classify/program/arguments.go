@@ -23,7 +23,21 @@ var commonOptions = verb.NewSet(`all almost-all human-readable si recursive reve
 	ignore-missing decode wrap equal-width body-numbering nocheck-order check-order table to from user group groups name real
 	kernel-name kernel-release kernel-version machine processor operating-system nodename pretty since no-headers no-header noheadings
 	forest ppid full list-full list-name exact newest oldest mega giga kilo wide json fs paths list raw-output raw-input compact-output
-	slurp null-input sort-keys join-output exit-status tab indent arg argjson help version`)
+	slurp null-input sort-keys join-output exit-status tab indent arg argjson help version
+	author escape file-type hide-control-chars show-control-chars hyperlink kibibytes literal numeric-uid-gid no-group quote-name tabsize
+	dereference-args separate-dirs count-links exclude-from sleep-interval max-unchanged-stats files0-from sync no-sync cached
+	ignore-matching-lines ignore-tab-expansion ignore-trailing-space ignore-file-name-case expand-tabs normal ed rcs left-column
+	show-c-function show-function-line speed-large-files starting-file unidirectional-new-file line-format suppress-blank-empty
+	number-width number-separator number-format starting-line-number line-increment header-numbering footer-numbering section-delimiter
+	join-blank-lines no-renumber canonical one-byte-octal one-byte-char one-byte-hex two-bytes-hex length skip no-squeezing
+	address-radix skip-bytes read-bytes output-duplicates endian strings print-bytes ignore-initial header initial first-only goal
+	split-only uniform-spacing crown-margin prefix columns output-separator table-columns table-right fillrows before regex
+	truncate-set1 ignore-garbage algorithm untagged base64 field padding round grouping no-symlinks strip dereference-recursive devices
+	slurpfile rawfile args jsonargs ascii-output color-output monochrome-output raw-output0 seq stream unbuffered radix encoding
+	print-file-name hardware-platform boot heading login runlevel short description release codename id seconds lohi gibi mebi
+	cols rows tree bus parse extended online offline ascii output-all nodeps topology perms scsi target source show-pids arguments
+	headers file-header program-headers section-headers sections segments symbols syms dynamic relocs notes demangle
+	skip-alias read-alias year monday sunday three julian week months basename existing limit statistics regexp`)
 
 // given is an option as it was passed.
 type given struct {

@@ -10,21 +10,10 @@ import (
 	"byleave/backend/classify/verb"
 )
 
-const (
-	// maxVerbDepth is how many operands may come before a verb, as in "gcloud a b c d delete".
-	maxVerbDepth = 6
-	// maxVerbBytes is the longest operand that is read as a verb.
-	maxVerbBytes = 64
-)
-
 var (
 	// systemFolders hold the programs that the tables describe.
 	systemFolders = verb.NewSet("/bin/ /sbin/ /usr/bin/ /usr/sbin/ /usr/local/bin/ /opt/homebrew/bin/")
-	// deletingOptions make any program with the trait "verbs" destructive.
-	deletingOptions = verb.NewSet("delete delete-all purge prune destroy wipe erase drop remove uninstall force-delete force-reset accept-data-loss")
-	// objectVerbs are followed by names, which may look like anything.
-	objectVerbs = verb.NewSet("list search view read logs log status test help info query")
-	unknown     = &command{base: unlisted}
+	unknown       = &command{base: unlisted}
 )
 
 // judgement is the work of judging one call.
@@ -153,6 +142,9 @@ func (j *judgement) finish() {
 	if j.rule.traits&verbs != 0 && j.deletesByVerb() {
 		j.Raise(action.Destructive, whyDeletes)
 	}
+	if j.leaf() == unknown {
+		j.noticeFlashing()
+	}
 	if !j.hasProgram && j.rule.input != text {
 		j.Input = j.rule.input
 	}
@@ -164,32 +156,4 @@ func (j *judgement) finish() {
 		flash.Erase = j.rule.traits&erases != 0 || flash.Operation == "erase"
 		j.Flash = &flash
 	}
-}
-
-// deletesByVerb reads a call as "program nouns… verb names…", the grammar of
-// most cloud and service tools.
-func (j *judgement) deletesByVerb() bool {
-	for _, o := range j.options {
-		if deletingOptions.Has(strings.TrimLeft(o.name, "-")) && o.value != "false" {
-			return true
-		}
-	}
-	if j.leaf() == unknown && !strings.Contains(j.Program, ".") {
-		if reading := verb.OfName(verb.Split(j.Program)); reading.Firm && reading.Class == action.Destructive {
-			return true
-		}
-	}
-	for i, operand := range j.operands[:min(len(j.operands), maxVerbDepth)] {
-		if len(operand) > maxVerbBytes || strings.ContainsAny(operand, " /.=\n") || i+len(j.names) > 1 && slices.Contains(j.doubtful, i) {
-			continue
-		}
-		words := verb.Split(operand)
-		switch reading := verb.OfName(words); {
-		case reading.Class == action.Destructive && (reading.Firm || len(words) > 1 || i > 0 || reading.Verb == "unset"):
-			return true
-		case (reading.Firm || objectVerbs.Has(operand) && i > 0) && !slices.Contains(j.doubtful, i):
-			return false
-		}
-	}
-	return false
 }

@@ -39,8 +39,12 @@ var allRoles = []Role{
 	wrapped, script, shellLine, windowsLine,
 }
 
-// maxCodeDepth bounds commands inside code inside commands.
-const maxCodeDepth = 2
+const (
+	// maxCodeDepth bounds commands inside code inside commands.
+	maxCodeDepth = 2
+	// maxDetailBytes bounds the details that grow with each argument.
+	maxDetailBytes = 4096
+)
 
 func (r Role) takesRest() bool {
 	return r == wrapped || r == script || r == shellLine || r == windowsLine
@@ -120,7 +124,9 @@ func (j *judgement) take(role Role, word string) {
 		if path.IsAbs(word) {
 			j.Dir = ""
 		}
-		j.Dir = path.Join(j.Dir, word)
+		if j.Dir = path.Join(j.Dir, word); len(j.Dir) > maxDetailBytes {
+			j.Dir = Unknown
+		}
 	case glob:
 		j.Globs = append(j.Globs, word)
 	case skip:
@@ -268,7 +274,9 @@ func (j *judgement) takeFirmware(word string) {
 		word, _, _ = strings.Cut(image, ":")
 	}
 	if strings.ContainsAny(word, "./@") {
-		j.flash.Firmware = strings.TrimPrefix(j.flash.Firmware+", "+word, ", ")
+		if len(j.flash.Firmware) < maxDetailBytes {
+			j.flash.Firmware = strings.TrimPrefix(j.flash.Firmware+", "+word, ", ")
+		}
 		j.takeFile(Name, word)
 	}
 }

@@ -29,7 +29,7 @@ var (
 		-readable -writable -executable -nouser -nogroup -xdev -mount -follow -daystart -noleaf -ignore_readdir_race -nowarn`)
 	findTests = verb.NewSet(`-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size -perm
 		-user -group -uid -gid -links -inum -samefile -fstype -maxdepth -mindepth -mtime -atime -ctime -mmin -amin -cmin -Btime -used
-		-newer -anewer -cnewer -newermt -newerat -newerct -newerBt -printf`)
+		-anewer -cnewer -mnewer -Bmin -flags -context -printf`)
 	findRunners = verb.NewSet("-exec -execdir -ok -okdir")
 	findWriters = verb.NewSet("-fprint -fprint0 -fprintf -fls")
 )
@@ -57,13 +57,13 @@ func find(j *judgement) {
 		case findWriters.Has(word) && len(words) > 0:
 			j.takeFile(Write, words[0])
 			words = words[1:]
-		case findTests.Has(word) && len(words) > 0:
+		case (findTests.Has(word) || strings.HasPrefix(word, "-newer")) && len(words) > 0:
 			if word == "-name" || word == "-iname" {
-				negated = negated || slices.Contains(j.tail, "!") || slices.Contains(j.tail, "-not") || slices.Contains(j.tail, "-prune")
 				j.Globs = append(j.Globs, words[0])
 			}
 			words, tested = words[1:], true
 		case findFlags.Has(word):
+			negated = negated || word == "!" || word == "-not" || word == "-prune"
 		case strings.HasPrefix(word, "-") || strings.HasPrefix(word, Unknown) && (tested || len(starts) > 0):
 			j.unproved = true
 		case !tested:
@@ -149,18 +149,15 @@ func tar(j *judgement) {
 		j.Effect, j.unproved = judge(call, j.depth), false
 		return
 	}
-	for i, file := range j.Files {
-		if file.Role == Read && j.has("-c", "-r", "-u", "--create", "--append") && j.isValue(file.Name, "-f", "--file") {
-			j.Files[i].Role = Write
+	creates := j.has("-c", "-r", "-u", "--create", "--append")
+	for _, o := range j.options {
+		if creates && (o.name == "-f" || o.name == "--file") {
+			j.takeFile(Write, o.value)
 		}
 	}
 	if j.has("-x", "--extract") {
 		j.Files = append(j.Files, File{".", Fill})
 	}
-}
-
-func (j *judgement) isValue(value string, options ...string) bool {
-	return slices.ContainsFunc(j.options, func(o given) bool { return o.value == value && slices.Contains(options, o.name) })
 }
 
 // gitCheckout tells switching branches from overwriting files, which git spells alike.
@@ -170,7 +167,7 @@ func gitCheckout(j *judgement) {
 	}
 	name := j.operands[0]
 	extension := strings.TrimPrefix(path.Ext(name), ".")
-	fileLike := len(extension) > 0 && extension != "x" && !strings.ContainsAny(extension[:1], "0123456789") ||
+	fileLike := len(extension) > 0 && extension != "x" && !strings.ContainsAny(extension, "0123456789") ||
 		strings.HasPrefix(name, ".") || strings.HasSuffix(name, "/") || strings.Contains(name, "*")
 	if j.dashes || len(j.operands) > 1 || fileLike || j.call.Exists != nil && j.call.Exists(path.Join(j.Dir, name)) {
 		j.Raise(action.Destructive, "discards changes to files")

@@ -15,7 +15,7 @@ import (
 var (
 	// producesText verbs describe many reads, as in "generates a report".
 	producesText = verb.NewSet("generate convert")
-	neutralVerbs = verb.NewSet("open load download capture convert resolve scrape")
+	neutralVerbs = verb.NewSet("open load download capture convert resolve scrape generate")
 	// certainDeletes outweigh a mild name when they open the description.
 	certainDeletes = verb.NewSet("delete destroy purge erase wipe revoke drop archive truncate terminate")
 
@@ -88,10 +88,18 @@ func ownReading(words []string, t action.Tool) action.Class {
 	if class != action.Destructive && !name.Firm && offersChanges(t.InputSchema) {
 		return action.Write
 	}
-	if class == action.Write && isNeutral(name) && isNeutral(described) {
+	if class == action.Write && isNeutral(name) && isNeutral(described) || class == action.Read && name.Verb == "query" && takesAnySQL(t) {
 		return ""
 	}
 	return class
+}
+
+// takesAnySQL reports whether a tool takes SQL without saying that it only reads.
+func takesAnySQL(t action.Tool) bool {
+	text := strings.ToLower(t.Description)
+	mentions := func(word string) bool { return strings.Contains(text, word) }
+	return (mentions(" sql") || gjson.GetBytes(t.InputSchema, "properties.sql").Exists()) &&
+		!slices.ContainsFunc([]string{"read-only", "read only", "readonly", "select"}, mentions)
 }
 
 // isNeutral reports whether a reading rests on nothing, or on a verb that reads and writes use alike.

@@ -35,11 +35,13 @@ func OfDescription(text string) Reading {
 		}
 	}
 	switch {
-	case main.Verb == "move" && sendsToBin(rest), main.Class == action.Write && strings.Contains(text[:min(len(text), maxSentenceBytes)], "will be lost"):
+	case (main.Verb == "move" || main.Verb == "send") && sendsToBin(rest), main.Class == action.Write && strings.Contains(text[:min(len(text), maxSentenceBytes)], "will be lost"):
 		return vocabulary()["archive"]
 	case main.Verb == "check" && checksInOrOut(rest):
 		return vocabulary()["checkout"]
-	case main.Class != action.Read:
+	case main.Class == action.Destructive && strings.HasPrefix(strings.TrimSpace(text), "Permanently"):
+		return vocabulary()["delete"]
+	case main.Class.Rank() > action.Read.Rank():
 		return main
 	}
 	for i := 1; i < len(words); i++ {

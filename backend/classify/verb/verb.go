@@ -85,7 +85,7 @@ func ofClause(words []string) Reading {
 		switch {
 		case reading.Firm && reading.Class == action.Destructive:
 			// In "get_delete_protection" it is only part of a noun.
-			if firm.Class != action.Read || i == len(words)-1 {
+			if words[0] != "undo" && (firm.Class != action.Read || i == len(words)-1) {
 				return reading
 			}
 		case reading.Firm && firm.Class == "":
@@ -103,17 +103,20 @@ func ofClause(words []string) Reading {
 		return known["checkout"]
 	case last == "log" && first.Verb == last && len(words) > 1: // "git_log", but not "log_work"
 		return known["logs"]
-	case first.Class == action.Destructive && !lookVerbs.Has(last):
+	case first.Class == action.Destructive && (firm.Class != action.Read || firm.Verb != last):
 		return first
 	case firm.Class == action.Write && lookVerbs.Has(first.Verb) && last != firm.Verb:
 		firm.Firm = false // "list_update_sets"
 		return firm
 	case firm.Class != "":
 		return firm
+	case first.Class == action.Write && (last == "search" || slices.Contains(words, "to")): // "pin_to_list"
 	case lookVerbs.Has(last):
 		first = known[last]
 		first.Firm = len(words) == 1 || last == "read"
 	case known[last].Class == action.Destructive && first.Class != action.Read:
+		return known[last]
+	case known[last].Class == action.Write && first.Verb != words[0] && !lookVerbs.Has(first.Verb): // "chat_history_share"
 		return known[last]
 	case lookVerbs.Has(first.Verb):
 		first.Firm = first.Verb == words[0] && (last == "log" || known[last].Class.Rank() <= action.Read.Rank())
