@@ -92,4 +92,4 @@ require (
 	pgregory.net/rapid v1.3.0 // indirect
 )
 
-ignore ./frontend/node_modules
+ignore node_modules

@@ -1,0 +1,71 @@
+# make run     build and open the app, or the terminal gate if there is no display
+# make test    run every test; make e2e runs the browser suites alone, SUITE=name one of them
+# make build   leave the three programs in build/bin
+# make lint    run the linters
+
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GO_BUILD := go build -trimpath -ldflags '-s -w'
+GO_PACKAGES := . ./backend/... ./scripts/...
+FRONTEND_PACKAGES := frontend/node_modules/.package-lock.json
+TEST_PACKAGES := backend/acceptance/node_modules/.package-lock.json
+
+ifeq ($(shell uname -s),Darwin)
+export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+endif
+
+.PHONY: run build headless app frontend bindings test test-setup test-go test-window e2e lint clean
+.NOTPARALLEL:
+
+run:
+	@if [ "$$(uname -s)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; \
+	then $(MAKE) --no-print-directory build && exec build/bin/byleave-app; \
+	else $(MAKE) --no-print-directory headless && exec build/bin/byleave serve; fi
+
+build: headless app
+
+headless:
+	@scripts/setup headless
+	CGO_ENABLED=0 $(GO_BUILD) -o build/bin/ ./backend/cmd/byleave
+	$(GO_BUILD) -o build/bin/ ./backend/cmd/byleave-serve
+
+app: frontend
+	$(GO_BUILD) -tags desktop,production,webkit2_41 -o build/bin/byleave-app$(shell go env GOEXE) .
+
+frontend: bindings $(FRONTEND_PACKAGES)
+	cd frontend && npm run --silent build
+
+# With this tag the app writes frontend/wailsjs and exits. It opens no window, so any DISPLAY will do.
+bindings:
+	@scripts/setup build
+	@DISPLAY=none tsoutputtype=interfaces scripts/quiet go run -trimpath -tags bindings,webkit2_41 .
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+
+test: test-go test-window e2e
+
+test-setup:
+	@scripts/setup test
+
+test-go: test-setup build $(TEST_PACKAGES)
+	go test -race -tags webkit2_41 $(GO_PACKAGES)
+
+test-window: test-setup build $(TEST_PACKAGES)
+	go test -tags window -count 1 ./backend/acceptance/window
+
+# The dev build serves the same page and the same Go backend to a browser.
+e2e: test-setup headless frontend $(TEST_PACKAGES)
+	go build -trimpath -tags dev,webkit2_41 -o build/test/byleave-dev .
+	cd frontend && xvfb-run --auto-servernum npm run --silent e2e -- $(SUITE)
+
+lint: bindings $(FRONTEND_PACKAGES) $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run $(GO_PACKAGES)
+	cd frontend && npm run --silent lint
+
+$(GOLANGCI_LINT):
+	GOBIN='$(CURDIR)/build/tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	mv build/tools/golangci-lint $@
+
+clean:
+	rm -rf build/bin build/test build/tools frontend/node_modules backend/acceptance/node_modules frontend/wailsjs frontend/dist/*

@@ -1,0 +1,146 @@
+// Package desktop is the gate's front on a desktop: what the window's screens
+// call, the tray, and notifications.
+package desktop
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"strings"
+	"sync"
+	"time"
+
+	"byleave/backend/client"
+	"byleave/backend/service"
+)
+
+// Shell is the window system.
+type Shell interface {
+	Show()
+	// Emit sends an event to the page.
+	Emit(event string, data ...any)
+	Quit()
+	OpenBrowser(address string)
+	// StartNotifications declares the actions of each kind of notification, and who hears of them.
+	StartNotifications(kinds map[string][]NotificationAction, respond func(id, action string)) error
+	Notify(id, kind, title, body string) error
+	Withdraw(id string) error
+}
+
+// BackgroundFlag starts the app in the tray, with its window closed.
+const BackgroundFlag = "--background"
+
+const linkScheme = "byleave://"
+
+// refreshEvery bounds how often a burst of changes redraws the window, the tray and notifications.
+const refreshEvery = 25 * time.Millisecond
+
+// App is the desktop front.
+type App struct {
+	shell   Shell
+	service *service.Service
+	// argument is the command line's one argument: a link, BackgroundFlag or nothing.
+	argument string
+
+	stopWatching []func()
+	watchers     sync.WaitGroup
+
+	pageMu sync.Mutex
+	// page is where the window was last asked to go, until the page takes it.
+	page string
+}
+
+// New returns an app that has not started.
+func New() *App { return &App{} }
+
+// Screens returns the values whose methods the page can call. They work once Start has returned.
+func (a *App) Screens() []any {
+	return []any{&Frame{a}, &NeedsYou{a}, &Remembered{a}, &Settings{a}}
+}
+
+// Start starts the gate. If one is running already, its window is shown instead, and that is an error.
+func (a *App) Start(shell Shell, argument string) error {
+	a.shell, a.argument = shell, argument
+	if argument != "" && argument != BackgroundFlag && !strings.HasPrefix(argument, linkScheme) {
+		return fmt.Errorf("byleave-app takes %s or a %s link, not %q", BackgroundFlag, linkScheme, argument)
+	}
+	folder, err := client.Home()
+	if err != nil {
+		return err
+	}
+	a.service, err = service.Start(service.Options{Folder: folder, Front: service.Window, Show: a.show})
+	if errors.Is(err, service.ErrRunning) && a.showOther(folder) == nil {
+		return err
+	} else if err != nil {
+		// Started from a desktop icon, the app has no terminal to complain in.
+		if shell.StartNotifications(nil, func(string, string) {}) == nil {
+			_ = shell.Notify("failure", "", "Byleave could not start", notificationBody(err.Error())) // the error is returned as well
+		}
+		return err
+	}
+	a.watch(func() { shell.Emit("changed") })
+	a.watch(startTray(a).refresh)
+	a.watch(newNotifier(a).refresh)
+	return nil
+}
+
+func (a *App) showOther(folder string) error {
+	if a.argument == BackgroundFlag {
+		return nil
+	}
+	conn, err := client.Dial(folder)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = conn.Do(&client.Request{Op: client.OpShow, Name: strings.TrimPrefix(a.argument, linkScheme)}, nil)
+	return err
+}
+
+// Ready is called when the page has loaded.
+func (a *App) Ready() {
+	if a.argument != BackgroundFlag {
+		a.show(strings.TrimPrefix(a.argument, linkScheme))
+	}
+}
+
+// watch calls refresh now and after each change. Each has its own goroutine, so
+// that a hung notification service holds up nothing else.
+func (a *App) watch(refresh func()) {
+	changed, stop := a.service.Changed.Listen()
+	a.stopWatching = append(a.stopWatching, stop)
+	a.watchers.Go(func() {
+		for open := true; open; _, open = <-changed {
+			refresh()
+			time.Sleep(refreshEvery)
+		}
+	})
+}
+
+// show brings the window forward, at a page if one is named.
+func (a *App) show(page string) {
+	a.pageMu.Lock()
+	a.page = page
+	a.pageMu.Unlock()
+	a.shell.Emit("navigate")
+	a.shell.Show()
+}
+
+// Close stops the gate, and withdraws its notifications.
+func (a *App) Close() error {
+	err := a.service.Close()
+	for _, stop := range a.stopWatching {
+		stop()
+	}
+	finished := make(chan struct{})
+	go func() {
+		a.watchers.Wait()
+		close(finished)
+	}()
+	select {
+	case <-finished:
+	case <-time.After(time.Second):
+		log.Print("the tray or the notification service is not answering")
+	}
+	return err
+}

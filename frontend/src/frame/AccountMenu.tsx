@@ -1,0 +1,83 @@
+import { ChevronsUpDown, LogOut, Plus, Power } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { useState } from "react";
+
+import { CreateOrganization, Quit, SignOut, SignOutEffects, Switch } from "../../wailsjs/go/desktop/Frame";
+import type { service } from "../../wailsjs/go/models";
+import { useChange, useLive } from "../backend";
+import { Dialog } from "../ui/Dialog";
+import { Menu, MenuChoices, TextField } from "../ui/fields";
+import { Problem } from "../ui/Page";
+
+export function AccountMenu({ identity, onSignOut }: { identity: service.Identity; onSignOut: () => void }) {
+  const [creating, setCreating] = useState(false);
+  const switchTo = useChange(Switch);
+  const { user, organization } = identity;
+  return (
+    <>
+      <Problem error={switchTo.error} />
+      <Menu
+        align="start"
+        trigger={
+          <button className="nav-item account" aria-label={`Account: ${user} in ${organization}`}>
+            <span className="avatar">{Array.from(organization)[0]}</span>
+            <span className="wide-only grow account-names">
+              <strong>{organization}</strong>
+              <span className="muted">{user}</span>
+            </span>
+            <ChevronsUpDown className="wide-only" size={14} aria-hidden />
+          </button>
+        }
+      >
+        <DropdownMenu.Label className="menu-label">Organization</DropdownMenu.Label>
+        <MenuChoices value={organization} options={identity.organizations.map((name) => ({ value: name, label: name }))} onChange={switchTo.mutate} />
+        <DropdownMenu.Item className="menu-item" onSelect={() => setCreating(true)}>
+          <Plus size={14} aria-hidden /> New organization…
+        </DropdownMenu.Item>
+        <DropdownMenu.Separator className="menu-separator" />
+        <DropdownMenu.Item className="menu-item" onSelect={onSignOut}>
+          <LogOut size={14} aria-hidden /> Sign out…
+        </DropdownMenu.Item>
+        <DropdownMenu.Item className="menu-item" onSelect={() => void Quit()}>
+          <Power size={14} aria-hidden /> Quit Byleave
+        </DropdownMenu.Item>
+      </Menu>
+      {creating && <NewOrganizationDialog onClose={() => setCreating(false)} />}
+    </>
+  );
+}
+
+function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
+  const [name, setName] = useState("");
+  const create = useChange(CreateOrganization);
+  return (
+    <Dialog
+      title="New organization"
+      description="It starts with no remembered choices. Switching to it cancels any waiting cards."
+      confirm="Create and switch"
+      change={create}
+      onConfirm={() => create.mutate(name, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <TextField label="Name" value={name} onChange={setName} />
+    </Dialog>
+  );
+}
+
+export function SignOutDialog({ onClose }: { onClose: () => void }) {
+  const effects = useLive("sign-out effects", SignOutEffects);
+  const signOut = useChange(SignOut);
+  return (
+    <Dialog
+      title="Sign out of Byleave?"
+      description="Everything your agents ask is refused until someone signs in. Your Ask and Deny rules, connectors and log stay."
+      confirm="Sign out"
+      danger
+      change={signOut}
+      onConfirm={signOut.mutate}
+      onClose={onClose}
+    >
+      <ul className="bullets">{effects.data?.map((effect) => <li key={effect}>{effect}</li>)}</ul>
+    </Dialog>
+  );
+}

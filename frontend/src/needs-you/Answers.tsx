@@ -1,0 +1,101 @@
+import { ChevronDown } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { useEffect, useId, useRef } from "react";
+
+import type { present } from "../../wailsjs/go/models";
+import { Menu } from "../ui/fields";
+
+const modifier = navigator.userAgent.includes("Mac") ? { name: "Meta", sign: "⌘" } : { name: "Control", sign: "Ctrl" };
+const keys: Record<string, string> = { deny: "D", once: "Enter", always: "Shift+Enter" };
+
+type Props = {
+  card: present.Card;
+  settled: boolean;
+  /** Undefined until the person asks to add a note. */
+  note: string | undefined;
+  onNote: (note: string) => void;
+  onAnswer: (answer: string) => void;
+};
+
+/** Deny, Allow once, and the widest answer on offer with the narrower ones in its menu. */
+export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
+  const [deny, once, ...remembering] = card.offers;
+  const widest = remembering.pop();
+  const coversId = useId();
+
+  const button = (offer: present.Offer | undefined) => {
+    const key = offer && keys[offer.answer];
+    return (
+      offer && (
+        <button
+          className="button"
+          aria-disabled={!settled}
+          aria-describedby={offer === widest ? coversId : undefined}
+          aria-keyshortcuts={key && `${modifier.name}+${key}`}
+          title={key && `${modifier.sign}+${key}`}
+          onClick={() => onAnswer(offer.answer)}
+        >
+          {offer.label}
+        </button>
+      )
+    );
+  };
+
+  return (
+    <>
+      {note !== undefined && <Note note={note} onNote={onNote} onSend={() => onAnswer("deny")} />}
+      <div className="answers">
+        {button(deny)}
+        {note === undefined && (
+          <button className="button quiet" onClick={() => onNote("")}>
+            Add a note
+          </button>
+        )}
+        <span className="grow" />
+        {button(once)}
+        {widest && (
+          <span className="split">
+            {button(widest)}
+            {remembering.length > 0 && (
+              <Menu
+                trigger={
+                  <button className="button" aria-label="Narrower answers" aria-disabled={!settled}>
+                    <ChevronDown size={14} aria-hidden />
+                  </button>
+                }
+              >
+                {remembering.map((offer) => (
+                  <DropdownMenu.Item key={offer.answer} className="menu-item stacked" onSelect={() => onAnswer(offer.answer)}>
+                    <span>{offer.label}</span>
+                    <span className="muted small">{offer.covers}</span>
+                  </DropdownMenu.Item>
+                ))}
+              </Menu>
+            )}
+          </span>
+        )}
+      </div>
+      {widest && (
+        <p id={coversId} className="muted small covers">
+          {widest.label} {widest.covers.replace(/^C/, "c")}
+        </p>
+      )}
+    </>
+  );
+}
+
+function Note({ note, onNote, onSend }: { note: string; onNote: (note: string) => void; onSend: () => void }) {
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => input.current?.focus(), []);
+  return (
+    <input
+      ref={input}
+      type="text"
+      aria-label="Note to the agent, sent with Deny"
+      placeholder="Tell the agent why, or what to do instead. Enter denies."
+      value={note}
+      onChange={(event) => onNote(event.target.value)}
+      onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && onSend()}
+    />
+  );
+}

@@ -1,0 +1,103 @@
+import "./needs-you.css";
+
+import { useQueries } from "@tanstack/react-query";
+import { useRef, useState } from "react";
+
+import { Answer, Card as readCard, Waiting } from "../../wailsjs/go/desktop/NeedsYou";
+import type { present } from "../../wailsjs/go/models";
+import { useChange, useLive } from "../backend";
+import { count } from "../format";
+import { Page, Problem } from "../ui/Page";
+import { AllClear, useTrial } from "./AllClear";
+import { Card } from "./Card";
+import { useSettled } from "./useSettled";
+
+const pageSize = 20;
+
+export function NeedsYou() {
+  const waiting = useLive("waiting", Waiting);
+  const [shown, setShown] = useState(pageSize);
+  // Ticks are kept by digest, so a card that changes loses its tick.
+  const [tickedDigests, setTicked] = useState<string[]>([]);
+  const trial = useTrial();
+  const answer = useChange(async (replies: { card: present.Card; answer: string; note?: string }[]) => {
+    const results = await Promise.allSettled(replies.map((r) => Answer({ id: r.card.id, digest: r.card.digest, answer: r.answer, note: r.note ?? "" })));
+    // An earlier answer may have settled a later card, so one failure does not stop the rest.
+    return results.find((result) => result.status === "rejected")?.reason as unknown;
+  });
+
+  const all = waiting.data ?? [];
+  const cards = useQueries({
+    queries: all.slice(0, shown).map(({ id, digest }) => ({ queryKey: ["card", digest], queryFn: () => readCard(id), staleTime: Infinity, gcTime: 0 })),
+  }).flatMap((query) => query.data ?? []);
+  const ticked = cards.filter((card) => tickedDigests.includes(card.digest));
+  const departures = useDepartures(cards.map((card) => card.digest));
+
+  if (!waiting.data) return <Problem error={waiting.error} />;
+  return (
+    <Page title="Needs you">
+      {all.length === 0 && <AllClear trial={trial} />}
+      {cards.map((card, index) => (
+        <Card
+          key={card.digest}
+          card={card}
+          first={index === 0}
+          shift={departures}
+          ticked={all.length > 1 ? ticked.includes(card) : undefined}
+          onTick={(on) => setTicked((digests) => (on ? [...digests, card.digest] : digests.filter((d) => d !== card.digest)))}
+          onAnswer={(chosen, note) => answer.mutate([{ card, answer: chosen, note }])}
+        />
+      ))}
+      {all.length > shown && (
+        <button className="button" onClick={() => setShown(shown + pageSize)}>
+          Show more ({(all.length - shown).toLocaleString("en")} not shown)
+        </button>
+      )}
+      {(ticked.length > 0 || answer.data !== undefined) && (
+        <div className="dock">
+          {answer.data !== undefined && (
+            <div className="dock-row">
+              <Problem error={answer.data} />
+              <button className="button quiet" onClick={answer.reset}>
+                Dismiss
+              </button>
+            </div>
+          )}
+          {ticked.length > 0 && (
+            <Together cards={ticked} onClear={() => setTicked([])} onAnswer={(chosen) => answer.mutate(ticked.map((card) => ({ card, answer: chosen })))} />
+          )}
+        </div>
+      )}
+    </Page>
+  );
+}
+
+/** Counts the times that a card has left. Each can scroll the others, wherever they are. */
+function useDepartures(digests: string[]): number {
+  const [seen, setSeen] = useState({ digests, departures: 0 });
+  if (digests.join() !== seen.digests.join()) {
+    setSeen({ digests, departures: seen.departures + Number(seen.digests.some((digest) => !digests.includes(digest))) });
+  }
+  return seen.departures;
+}
+
+function Together({ cards, onAnswer, onClear }: { cards: present.Card[]; onAnswer: (answer: string) => void; onClear: () => void }) {
+  const row = useRef<HTMLDivElement>(null);
+  const settled = useSettled(row);
+  return (
+    <div className="dock-row" ref={row}>
+      <span className="grow">{count(cards.length, "card")} ticked</span>
+      <button className="button quiet" onClick={onClear}>
+        Clear
+      </button>
+      <button className="button" aria-disabled={!settled} onClick={() => settled && onAnswer("deny")}>
+        Deny {cards.length}
+      </button>
+      {!cards.some((card) => card.connectFirst) && (
+        <button className="button" aria-disabled={!settled} onClick={() => settled && onAnswer("once")}>
+          Allow {cards.length} once
+        </button>
+      )}
+    </div>
+  );
+}

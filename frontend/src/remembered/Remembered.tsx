@@ -1,0 +1,63 @@
+import { History, Search } from "lucide-react";
+import { useState } from "react";
+
+import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
+import { useChange, useLive } from "../backend";
+import { ago, folderName } from "../format";
+import { Empty, Page, Problem } from "../ui/Page";
+import { useNow } from "../ui/useNow";
+
+const pageSize = 100;
+
+const kinds: Record<string, string> = { command: "Command", tool: "Tool", read: "Reading", edit: "Editing", fetch: "Fetching", pattern: "Allow pattern" };
+
+export function Remembered() {
+  const [text, setText] = useState("");
+  const [limit, setLimit] = useState(pageSize);
+  const found = useLive("choices", Find, text, limit + 1);
+  const revoke = useChange(Revoke);
+  const now = useNow();
+  const choices = found.data ?? [];
+  const none = found.data?.length === 0;
+
+  return (
+    <Page title="Remembered choices" lead="These run without a card, for you, in this organization, on this device. Signing out erases them.">
+      {(!none || text || found.isPlaceholderData) && (
+        <label className="search">
+          <Search size={15} aria-hidden />
+          <input type="search" aria-label="Search remembered choices" placeholder="Search" value={text} onChange={(event) => setText(event.target.value)} />
+        </label>
+      )}
+      <Problem error={found.error ?? revoke.error} />
+      {none && (
+        <Empty icon={History} title={text ? "No choice matches" : "Nothing is remembered yet"}>
+          <p className="muted">{text ? "Try other words." : "Answer a card with Always allow, and it appears here."}</p>
+        </Empty>
+      )}
+      {choices.length > 0 && (
+        <ul className="rows">
+          {choices.slice(0, limit).map((choice) => (
+            <li key={choice.id}>
+              <div className="grow">
+                <code>{choice.label}</code>
+                <p className="muted small dotted">
+                  <span>{kinds[choice.kind]}</span>
+                  <span title={choice.project}>{choice.project ? `In ${folderName(choice.project)}` : "Everywhere"}</span>
+                  <span>{choice.usedAt ? `Last used ${ago(choice.usedAt, now)}` : "Not used yet"}</span>
+                </p>
+              </div>
+              <button className="button" aria-label={`Revoke ${choice.label}`} onClick={() => revoke.mutate(choice.id)}>
+                Revoke
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      {choices.length > limit && (
+        <button className="button" onClick={() => setLimit(limit + pageSize)}>
+          Show more
+        </button>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,61 @@
+import { Check, ChevronDown } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ComponentProps, ReactNode } from "react";
+
+type TextProps = Omit<ComponentProps<"input">, "onChange"> & { label: string; value: string; onChange: (value: string) => void };
+
+export function TextField({ label, onChange, ...input }: TextProps) {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <input spellCheck={false} autoComplete="off" {...input} onChange={(event) => onChange(event.target.value)} />
+    </label>
+  );
+}
+
+export function Menu({ trigger, align = "end", children }: { trigger: ReactNode; align?: "start" | "end"; children: ReactNode }) {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="menu" align={align} sideOffset={6} collisionPadding={8}>
+          {children}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+export type Option = { value: string; label: string };
+
+export function MenuChoices({ value, options, onChange }: { value: string; options: readonly Option[]; onChange: (value: string) => void }) {
+  return (
+    <DropdownMenu.RadioGroup value={value} onValueChange={onChange}>
+      {options.map((option) => (
+        <DropdownMenu.RadioItem key={option.value} value={option.value} className="menu-item">
+          <span className="grow">{option.label}</span>
+          <DropdownMenu.ItemIndicator>
+            <Check size={14} aria-hidden />
+          </DropdownMenu.ItemIndicator>
+        </DropdownMenu.RadioItem>
+      ))}
+    </DropdownMenu.RadioGroup>
+  );
+}
+
+/** Picks one of a few options. A native select would take the system's colours and not the page's. */
+export function Picker({ label, ...choices }: ComponentProps<typeof MenuChoices> & { label: string }) {
+  const chosen = choices.options.find((option) => option.value === choices.value)?.label;
+  return (
+    <Menu
+      trigger={
+        <button type="button" className="button" aria-label={`${label}: ${chosen}`}>
+          {chosen}
+          <ChevronDown size={14} aria-hidden />
+        </button>
+      }
+    >
+      <MenuChoices {...choices} />
+    </Menu>
+  );
+}
