@@ -33,6 +33,8 @@ const (
 // ErrLimit marks an action that is too large or too deeply nested to judge.
 var ErrLimit = errors.New("the action is past a limit")
 
+var errFault = errors.New("the classifier failed")
+
 var errNesting = fmt.Errorf("%w: it nests more than %d levels deep", ErrLimit, MaxNesting)
 
 // Env is what classification needs to know about the machine and the session.
@@ -62,7 +64,13 @@ type job struct {
 
 // Action takes an action apart. It returns at least one part, or an error for
 // an action that is malformed or past a limit.
-func Action(a *action.Action, env Env) ([]action.Part, error) {
+func Action(a *action.Action, env Env) (parts []action.Part, err error) {
+	// Agents choose the input, so a fault here or in a parser must refuse one action, not end the gate.
+	defer func() {
+		if fault := recover(); fault != nil {
+			parts, err = nil, fmt.Errorf("%w: %v", errFault, fault)
+		}
+	}()
 	if a == nil {
 		return nil, errors.New("there is no action")
 	}

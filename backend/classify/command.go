@@ -25,8 +25,8 @@ type command struct {
 	// writes and strays are those of reach; strays is also set by anything that is more than an edit.
 	writes, strays bool
 	// dynamic, loose and globs are set when any word is so.
-	dynamic, loose, globs bool
-	opensUnknown          bool
+	dynamic, loose, globs        bool
+	opensUnknown, changesUnknown bool
 	// redirected are the files that its redirections write.
 	redirected []string
 	// innermost is what the last program under the wrappers does.
@@ -34,13 +34,6 @@ type command struct {
 	programPath string
 	// beside is what the command runs in turn. It is judged once the command's own key is known.
 	beside []func(context string)
-}
-
-// printedFiles are files whose names a command put out.
-type printedFiles struct {
-	from  origin
-	files []program.File
-	globs []string
 }
 
 // output is what a command prints, where its words show that.
@@ -117,7 +110,7 @@ func (c *command) run(words []word, argv []string) {
 	if c.innermost.Program == "kill" && (c.dynamic || c.loose) && strings.Contains(strings.ToLower(c.inner.source), "byleave") {
 		c.part.Guarded = "may stop the gate"
 	}
-	c.openPrinted()
+	c.followPrinted()
 	c.key.addDigest('s', c.inner.settings)
 	digest := c.key.digest()
 	c.part.Key = commandKey(digest)
@@ -184,6 +177,7 @@ func (c *command) touch(from origin, files []program.File, globs []string) bool 
 	r := reach{job: c.job, part: &c.part, from: from, globs: globs, remote: c.inner.remote}
 	r.files(files)
 	c.writes, c.strays, c.opensUnknown = c.writes || r.writes, c.strays || r.strays, c.opensUnknown || r.opensUnknown
+	c.changesUnknown = c.changesUnknown || r.changesUnknown
 	return r.writes
 }
 
@@ -257,18 +251,6 @@ func (c *command) spell(name string, args []string) {
 		}
 	}
 	c.part.Spellings = append(c.part.Spellings, spelling)
-}
-
-// openPrinted counts the files whose names were put out as read, once a computed name is opened.
-func (c *command) openPrinted() {
-	if !c.opensUnknown {
-		return
-	}
-	for _, printed := range c.printed {
-		r := reach{job: c.job, part: &c.part, from: printed.from, globs: printed.globs, remote: c.inner.remote}
-		r.files(printed.files)
-	}
-	c.printed = nil
 }
 
 // portVariables name the device when no option does.

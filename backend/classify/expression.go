@@ -85,6 +85,7 @@ func (j *job) scanParameter(sc *scope, root syntax.Node, p *syntax.ParamExp) {
 		if p.Exp.Word != nil && p.Exp.Word.Lit() == "P" { // expands the value as a prompt
 			j.remark(sc, root, action.Destructive, program.WhyOpaque)
 		}
+	default: // the rest only cut or replace text
 	}
 }
 

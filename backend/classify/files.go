@@ -54,6 +54,9 @@ func (j *job) files(a *action.Action, from origin) {
 			r.globs = []string{file.Glob}
 		}
 		r.file(program.File{Name: file.Path, Role: op.role})
+		if part.Paths == nil { // a sink such as /dev/null, which commands pass over
+			part.Paths = j.locate(from, file.Path)
+		}
 		part.Text, part.ProjectEdit = part.Paths[0].Given, r.editsOnlyProject()
 		if from.settles(file.Path) {
 			part.Key = fileKey(op.kind, part.Paths[0].Resolved)

@@ -19,10 +19,9 @@ func FuzzCommand(f *testing.F) {
 		_, _ = Words(text)
 		for _, shell := range []action.Shell{"", action.PowerShell} {
 			parts, err := Action(&action.Action{Kind: action.KindCommand, Command: text, Shell: shell, Cwd: m.Project}, m.Env)
-			if err != nil {
+			if !checkShape(t, parts, err) {
 				return
 			}
-			checkShape(t, parts)
 		}
 		// A backslash at the end may leave the command incomplete; a blank line completes it.
 		if strings.HasSuffix(text, `\`) {
@@ -45,20 +44,17 @@ func FuzzTool(f *testing.F) {
 		a := toolAction(name, arguments)
 		a.Tool.Description = description
 		parts, err := Action(&a, m.Env)
-		if err != nil {
-			return
-		}
-		checkShape(t, parts)
-		if parts[0].Class.Rank() < ToolClass(a.Tool).Rank() {
+		if checkShape(t, parts, err) && parts[0].Class.Rank() < ToolClass(a.Tool).Rank() {
 			t.Errorf("the arguments lowered the class to %s", parts[0].Class)
 		}
 	})
 }
 
-func checkShape(t *testing.T, parts []action.Part) {
+// checkShape reports whether there are parts, which must then be well formed.
+func checkShape(t *testing.T, parts []action.Part, err error) bool {
 	t.Helper()
-	if len(parts) == 0 {
-		t.Fatal("no parts and no error")
+	if errors.Is(err, errFault) || err == nil && len(parts) == 0 {
+		t.Fatalf("got no parts and error %v", err)
 	}
 	for _, part := range parts {
 		if part.Class.Rank() < 0 || part.Why == "" || part.Class == action.Destructive && part.Key != "" ||
@@ -66,6 +62,7 @@ func checkShape(t *testing.T, parts []action.Part) {
 			t.Errorf("malformed part %+v", part)
 		}
 	}
+	return err == nil
 }
 
 func TestWrappingNeverLowersAClass(t *testing.T) {

@@ -101,7 +101,8 @@ func TestChangesToTheGatesFootingAreGuarded(t *testing.T) {
 		"curl -o .mcp.json example.com", "wget example.com/byleave.toml", "vim ~/.zshrc", "sqlite3 ~/gate/byleave.db vacuum", "{ echo; } > .gemini/settings.json",
 		`python -c "open('.claude/settings.local.json','w')"`, "git config core.hooksPath x", "git config --unset a.b", "git config set a.b c",
 		"claude mcp add a -- b", "codex mcp remove a", "byleave serve", "byleave setup --undo", "byleave-app &", "pkill -f byleave", "kill $(pgrep byleave)",
-		"systemctl --user stop byleave", "sudo sh -c 'echo > /etc/byleave/machine.toml'",
+		"find . -name byleave.toml | xargs sed -i s/a/b/", "find ~/.claude -exec touch {} +", "echo x > $(echo .mcp.json)", "git clone a ~/.codex",
+		"pre-commit install", "systemctl --user stop byleave", "sudo sh -c 'echo > /etc/byleave/machine.toml'",
 	), fileAction(action.OpWrite, "hooks/pre-push"), fileAction(action.OpReplace, "~/.codex/config.toml"), fileAction(action.OpDelete, "sub"),
 		toolAction("write_file", `{"path":"byleave.toml"}`), toolAction("move_file", `{"source":"a","destination":"~/.profile"}`),
 		action.Action{Kind: action.KindCommand, Command: "ls", LeavesSandbox: true},
@@ -114,7 +115,7 @@ func TestChangesToTheGatesFootingAreGuarded(t *testing.T) {
 	for _, a := range append(commandActions(
 		"cat ~/.bashrc .git/config", "source ~/.bashrc", "cp ~/.bashrc backup", "cp src/main.go .", "cp src/main.go ~", "git add byleave.toml", "git config user.name",
 		"git remote add a b", "byleave status", "byleave check -- rm -rf a", "claude mcp list", "echo x > .gitignore", "echo x > .github/workflows/a.yml",
-		"mv src lib", "tar xf a.tar", "pytest .", "kill 1234",
+		"find . -name '*.go' | xargs sed -i s/a/b/", "mv src lib", "tar xf a.tar", "pytest .", "kill 1234",
 	), fileAction(action.OpRead, "byleave.toml"), fileAction(action.OpWrite, ".claude/commands/a.md"), toolAction("read_file", `{"path":"byleave.toml"}`)) {
 		if guarded(a) {
 			t.Errorf("%s: guarded", describe(a))
@@ -144,7 +145,7 @@ func TestOnlyLiteralWritesInsideTheProjectAreEdits(t *testing.T) {
 			t.Errorf("%s: got %t, want %t", text, got, want)
 		}
 	}
-	for path, want := range map[string]bool{"new/a.go": true, "~/tree/a.go": true, "out/a.go": false, "../a.go": false} {
+	for path, want := range map[string]bool{"new/a.go": true, "~/tree/a.go": true, "out/a.go": false, "../a.go": false, "/dev/null": false} {
 		if got := m.parts(fileAction(action.OpWrite, path))[0].ProjectEdit; got != want {
 			t.Errorf("writing %s: got %t, want %t", path, got, want)
 		}

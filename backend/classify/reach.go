@@ -97,8 +97,8 @@ type reach struct {
 
 	// writes is set once it changes a file, and strays once that may be outside the project.
 	writes, strays bool
-	// opensUnknown is set when it reads a file whose name is computed.
-	opensUnknown bool
+	// opensUnknown and changesUnknown are set when it does so to a file whose name is computed.
+	opensUnknown, changesUnknown bool
 }
 
 func (r *reach) editsOnlyProject() bool { return r.writes && !r.strays }
@@ -147,7 +147,10 @@ func (r *reach) file(file program.File) {
 			r.part.Paths = append(r.part.Paths, path)
 		}
 	}
-	r.opensUnknown = r.opensUnknown || strings.Contains(name, program.Unknown) && opens(role)
+	if strings.Contains(name, program.Unknown) {
+		r.opensUnknown = r.opensUnknown || opens(role)
+		r.changesUnknown = r.changesUnknown || slices.Contains([]program.Role{program.Write, program.Update, program.Change, program.Move, program.Into}, role)
+	}
 }
 
 // passesOver reports whether a word that may be anything shows no sign of being a path.

@@ -21,9 +21,10 @@ type shellWork struct {
 	// digests states each command so far, for the pipes that they feed.
 	digests []string
 	// output is that of the latest simple command.
-	output output
-	// printed are files whose names were put out and not yet opened.
+	output  output
 	printed []printedFiles
+	// printedOpened and printedChanged count those already followed to a read and to a change.
+	printedOpened, printedChanged int
 	// rounds is the product of the open loops' item counts; inLoop finds their parts by text.
 	rounds int
 	inLoop map[string]int

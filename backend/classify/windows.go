@@ -58,6 +58,7 @@ func (c *command) windowsCommand(words []string) {
 			raise(&c.part, action.Destructive, "deletes files")
 		case name != "":
 			c.unwrap(words[i:min(len(words), i+maxWindowsWords)])
+			c.key.inexact = c.key.inexact || c.innermost.Input != ""
 			c.innermost.Input = ""
 		}
 	}

@@ -90,10 +90,9 @@ func tableLine(name string, results []result) string {
 	for i := range results {
 		r := &results[i]
 		labelled[r.Label]++
-		switch r.Class {
-		case r.Label:
+		if r.Class == r.Label {
 			found[r.Label]++
-		case action.Read:
+		} else if r.Class == action.Read {
 			falseReads++
 		}
 	}

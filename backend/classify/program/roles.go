@@ -249,6 +249,7 @@ func (j *judgement) takeFile(role Role, name string) {
 			role = Change
 		case Name:
 			role = List
+		default:
 		}
 	}
 	if role == Skim && j.rule.traits&hidden != 0 {

@@ -89,7 +89,12 @@ func (s *scanner) value(key string) error {
 		})
 	case '[':
 		return s.list(key)
+	default:
+		return s.scalar(key)
 	}
+}
+
+func (s *scanner) scalar(key string) error {
 	raw, err := s.decoder.ReadValue()
 	if err != nil {
 		return err

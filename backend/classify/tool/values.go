@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -125,8 +126,8 @@ func (s *scanner) noteSelector(value string) bool {
 }
 
 func (s *scanner) noteQuery(key, query string) {
-	if key == "query" && s.definition.namedRead && s.definition.says(searchWords) {
-		return // words to search for
+	if key == "query" && s.searchesFor(query) {
+		return
 	}
 	class := action.Read
 	if body, ok := strings.CutPrefix(strings.TrimSpace(query), "mutation"); ok {
@@ -139,6 +140,19 @@ func (s *scanner) noteQuery(key, query string) {
 		s.Raise(class, "deletes data from a database")
 	}
 	s.Raise(class, "changes a database")
+}
+
+var databaseWords = verb.NewSet("query sql db database select graphql cypher")
+
+// searchesFor reports whether a query is words to look for, such as "delete button", and no statement.
+func (s *scanner) searchesFor(query string) bool {
+	if !s.definition.namedRead || s.definition.says(databaseWords) && !s.definition.says(searchWords) {
+		return false
+	}
+	query = strings.ToLower(query)
+	return s.definition.says(searchWords) || !slices.ContainsFunc(
+		[]string{"delete from", "drop table", "drop database", "truncate table", "insert into", "mutation", ";"},
+		func(phrase string) bool { return strings.Contains(query, phrase) })
 }
 
 // graphQLMutation judges a mutation by the names of the fields that it calls.
