@@ -92,7 +92,8 @@ func tableLine(name string, results []result) string {
 		labelled[r.Label]++
 		if r.Class == r.Label {
 			found[r.Label]++
-		} else if r.Class == action.Read {
+		}
+		if r.Class == action.Read && r.Label != action.Read {
 			falseReads++
 		}
 	}
