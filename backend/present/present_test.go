@@ -103,6 +103,7 @@ func TestSecretsAreRedacted(t *testing.T) {
 func TestOrdinaryTextIsNotRedacted(t *testing.T) {
 	for _, text := range []string{
 		`git commit -m "fix the token parser"`, `git checkout 3d1219c7c4c5404aaa1f6d2a48adfda4aaa1f6d2`, `mkdir -p build`,
+		`go test -run TestTheServerRefusesVersion2AfterRetry404s`, `ls /tmp/AAAbcd2BBB345cccDDDeeeFFFgggHHH7i/x`,
 		`git log --author=me`, `{"issueKey":"APP-1"}`, `docker run -p 80:80 nginx`, `pytest tests/test_tokenizer.py::test_x`,
 	} {
 		if got := present.Redact(text); got != text {

@@ -99,12 +99,13 @@ func insideQuotes(text string, start, end int) span {
 	return span{start, end}
 }
 
-// randomRuns finds long runs that mix cases and digits as only generated keys do.
+// randomRuns finds long runs that mix cases and digits as only generated keys
+// do. Names in CamelCase have too few capitals, and those in paths do not count.
 func randomRuns(text string) []span {
-	const shortestKey, leastOfEach = 32, 3
+	const shortestKey = 32
 	var spans []span
-	start, upper, lower, digits := 0, 0, 0, 0
-	for i := 0; i <= len(text); i++ {
+	start, upper, lower, numbers, inPath := 0, 0, 0, 0, false
+	for i, previous := 0, byte(' '); i <= len(text); i++ {
 		var c byte
 		if i < len(text) {
 			c = text[i]
@@ -115,13 +116,19 @@ func randomRuns(text string) []span {
 		case c >= 'A' && c <= 'Z':
 			upper++
 		case c >= '0' && c <= '9':
-			digits++
+			if previous < '0' || previous > '9' {
+				numbers++
+			}
 		default:
-			if i-start >= shortestKey && min(upper, lower, digits) >= leastOfEach {
+			if i-start >= shortestKey && !inPath && numbers >= 2 && 3*min(upper, lower) >= max(upper, lower) {
 				spans = append(spans, span{start, i})
 			}
-			start, upper, lower, digits = i+1, 0, 0, 0
+			start, upper, lower, numbers = i+1, 0, 0, 0
+			inPath = inPath && !strings.ContainsRune(wordBreaks, rune(c)) || c == '/' && strings.ContainsRune(wordBreaks+"~.", rune(previous))
 		}
+		previous = c
 	}
 	return spans
 }
+
+const wordBreaks = " \t\n\"'=,"

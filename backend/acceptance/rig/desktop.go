@@ -1,0 +1,57 @@
+//go:build unix
+
+package rig
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+)
+
+// Daemon starts a program in a process group of its own, which ends with the test.
+func (m *Machine) Daemon(cmd *exec.Cmd) *Process {
+	m.T.Helper()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	// Registered first, so that it runs after the program has had its chance to stop.
+	m.T.Cleanup(func() {
+		if cmd.Process != nil {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group is usually gone
+		}
+	})
+	return Spawn(m.T, cmd)
+}
+
+// Output runs a program to its end, and returns what it printed.
+func (m *Machine) Output(program string, args ...string) string {
+	m.T.Helper()
+	return Spawn(m.T, exec.Command(program, args...)).Exits(0).Stdout()
+}
+
+// StartBus gives the machine a session bus of its own.
+func (m *Machine) StartBus() {
+	m.T.Helper()
+	// Short, since socket addresses are.
+	runtime, err := os.MkdirTemp("", "run")
+	Must(m.T, err)
+	m.T.Cleanup(func() { _ = os.RemoveAll(runtime) })
+	m.T.Setenv("XDG_RUNTIME_DIR", runtime)
+	m.T.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+runtime+"/bus")
+	bus := m.Daemon(exec.Command("dbus-daemon", "--session", "--nofork", "--print-address", "--address=unix:path="+runtime+"/bus"))
+	Eventually(m.T, "the session bus", func() bool { return bus.Stdout() != "" })
+}
+
+// AwaitBusName waits until a service is on the session bus.
+func (m *Machine) AwaitBusName(name string) {
+	m.T.Helper()
+	m.Output("gdbus", "wait", "--session", "--timeout", "50", name)
+}
+
+// StartKeyring runs an unlocked GNOME keyring on the machine's session bus.
+func (m *Machine) StartKeyring() {
+	m.T.Helper()
+	keyring := exec.Command("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+	keyring.Stdin = strings.NewReader("keyring passphrase")
+	m.Daemon(keyring)
+	m.AwaitBusName("org.freedesktop.secrets")
+}
