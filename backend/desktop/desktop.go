@@ -21,24 +21,20 @@ type Shell interface {
 	Emit(event string, data ...any)
 	Quit()
 	OpenBrowser(address string)
-	// StartNotifications declares the actions of each kind of notification, and who hears of them.
-	StartNotifications(kinds map[string][]NotificationAction, respond func(id, action string)) error
-	Notify(id, kind, title, body string) error
-	Withdraw(id string) error
+	Notifications
 }
 
 // BackgroundFlag starts the app in the tray, with its window closed.
 const BackgroundFlag = "--background"
-
-const linkScheme = "byleave://"
 
 // refreshEvery bounds how often a burst of changes redraws the window, the tray and notifications.
 const refreshEvery = 25 * time.Millisecond
 
 // App is the desktop front.
 type App struct {
-	shell   Shell
-	service *service.Service
+	shell         Shell
+	notifications Notifications
+	service       *service.Service
 	// argument is the command line's one argument: a link, BackgroundFlag or nothing.
 	argument string
 
@@ -55,14 +51,14 @@ func New() *App { return &App{} }
 
 // Screens returns the values whose methods the page can call. They work once Start has returned.
 func (a *App) Screens() []any {
-	return []any{&Frame{a}, &NeedsYou{a}, &Remembered{a}, &Settings{a}}
+	return []any{&Frame{a}, &NeedsYou{a}, &Remembered{a}, &Settings{a}, &Agents{a}}
 }
 
 // Start starts the gate. If one is running already, its window is shown instead, and that is an error.
 func (a *App) Start(shell Shell, argument string) error {
-	a.shell, a.argument = shell, argument
-	if argument != "" && argument != BackgroundFlag && !strings.HasPrefix(argument, linkScheme) {
-		return fmt.Errorf("byleave-app takes %s or a %s link, not %q", BackgroundFlag, linkScheme, argument)
+	a.shell, a.notifications, a.argument = shell, notificationsOf(shell), argument
+	if argument != "" && argument != BackgroundFlag && !strings.HasPrefix(argument, client.LinkScheme) {
+		return fmt.Errorf("byleave-app takes %s or a %s link, not %q", BackgroundFlag, client.LinkScheme, argument)
 	}
 	folder, err := client.Home()
 	if err != nil {
@@ -73,8 +69,8 @@ func (a *App) Start(shell Shell, argument string) error {
 		return err
 	} else if err != nil {
 		// Started from a desktop icon, the app has no terminal to complain in.
-		if shell.StartNotifications(nil, func(string, string) {}) == nil {
-			_ = shell.Notify("failure", "", "Byleave could not start", notificationBody(err.Error())) // the error is returned as well
+		if a.notifications.StartNotifications(nil, func(string, string) {}) == nil {
+			_ = a.notifications.Notify("failure", "", "Byleave could not start", err.Error()) // the error is returned as well
 		}
 		return err
 	}
@@ -93,14 +89,14 @@ func (a *App) showOther(folder string) error {
 		return err
 	}
 	defer conn.Close()
-	_, err = conn.Do(&client.Request{Op: client.OpShow, Name: strings.TrimPrefix(a.argument, linkScheme)}, nil)
+	_, err = conn.Do(&client.Request{Op: client.OpShow, Name: strings.TrimPrefix(a.argument, client.LinkScheme)}, nil)
 	return err
 }
 
 // Ready is called when the page has loaded.
 func (a *App) Ready() {
 	if a.argument != BackgroundFlag {
-		a.show(strings.TrimPrefix(a.argument, linkScheme))
+		a.show(strings.TrimPrefix(a.argument, client.LinkScheme))
 	}
 }
 

@@ -2,8 +2,6 @@ package desktop
 
 import (
 	"log"
-	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -11,6 +9,14 @@ import (
 	"byleave/backend/gate"
 	"byleave/backend/present"
 )
+
+// Notifications is the desktop's notification service. It shows text as it is given.
+type Notifications interface {
+	// StartNotifications declares the actions of each kind of notification, and who hears of them.
+	StartNotifications(kinds map[string][]NotificationAction, respond func(id, action string)) error
+	Notify(id, kind, title, body string) error
+	Withdraw(id string) error
+}
 
 // NotificationAction is a button on a notification.
 type NotificationAction struct{ ID, Title string }
@@ -23,8 +29,6 @@ const (
 	settleTime = 400 * time.Millisecond
 
 	actionOpen = "open"
-	// actionDefault is a click on the notification itself. Linux also reports a dismissal so.
-	actionDefault = "DEFAULT_ACTION"
 
 	kindSummary, kindReview, kindOnce, kindAlways = "summary", "review", "once", "always"
 )
@@ -61,7 +65,7 @@ type posting struct {
 
 func newNotifier(a *App) *notifier {
 	n := &notifier{app: a, posted: map[string]posting{}}
-	n.start = sync.OnceValue(func() error { return a.shell.StartNotifications(notificationKinds, n.respond) })
+	n.start = sync.OnceValue(func() error { return a.notifications.StartNotifications(notificationKinds, n.respond) })
 	return n
 }
 
@@ -87,7 +91,7 @@ func (n *notifier) refresh() {
 			n.mu.Lock()
 			delete(n.posted, id)
 			n.mu.Unlock()
-			n.check(n.app.shell.Withdraw(id))
+			n.check(n.app.notifications.Withdraw(id))
 		}
 	}
 	for _, card := range cards {
@@ -98,9 +102,9 @@ func (n *notifier) refresh() {
 	}
 	if overflow := len(cards) > len(n.posted); overflow != n.summarized {
 		if n.summarized = overflow; overflow {
-			n.check(n.app.shell.Notify(summaryID, kindSummary, "More requests need you", "Open Byleave to see them all."))
+			n.check(n.app.notifications.Notify(summaryID, kindSummary, "More requests need you", "Open Byleave to see them all."))
 		} else {
-			n.check(n.app.shell.Withdraw(summaryID))
+			n.check(n.app.notifications.Withdraw(summaryID))
 		}
 	}
 }
@@ -116,41 +120,18 @@ func (n *notifier) post(card *present.Card) {
 	n.mu.Lock()
 	n.posted[card.Digest] = posting{card.ID, notice.Answerable, time.Now()}
 	n.mu.Unlock()
-	n.check(n.app.shell.Notify(card.Digest, kind, withoutCDATAEnd(notice.Title), notificationBody(notice.Body)))
+	n.check(n.app.notifications.Notify(card.Digest, kind, notice.Title, notice.Body))
 }
 
+// respond takes a notification's action as an answer if it can. Anything else,
+// such as a click on the notification itself, opens the window.
 func (n *notifier) respond(id, chosen string) {
-	if chosen == actionOpen || chosen == actionDefault && runtime.GOOS != "linux" {
-		n.app.show("needs-you")
-		return
-	}
 	n.mu.Lock()
 	posted, known := n.posted[id]
 	n.mu.Unlock()
-	allows := chosen == once.ID || chosen == always.ID
-	if !known || chosen != deny.ID && (!allows || !posted.answerable) {
-		return
-	}
-	if time.Since(posted.at) < settleTime || n.app.service.Desk.Answer(gate.Reply{ID: posted.cardID, Digest: id, Answer: action.Answer(chosen)}) != nil {
-		// The notification is gone and the answer was not taken, so show what is left.
+	answers := chosen == deny.ID || posted.answerable && (chosen == once.ID || chosen == always.ID)
+	if !known || !answers || time.Since(posted.at) < settleTime ||
+		n.app.service.Desk.Answer(gate.Reply{ID: posted.cardID, Digest: id, Answer: action.Answer(chosen)}) != nil {
 		n.app.show("needs-you")
 	}
-}
-
-var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-// notificationBody keeps text as text: Linux reads a body as markup, and Wails does not escape it.
-func notificationBody(text string) string {
-	if runtime.GOOS == "linux" {
-		return markup.Replace(text)
-	}
-	return withoutCDATAEnd(text)
-}
-
-// withoutCDATAEnd keeps text inside the XML section that it is put in on Windows.
-func withoutCDATAEnd(text string) string {
-	if runtime.GOOS == "windows" {
-		return strings.ReplaceAll(text, "]]>", "]]]]><![CDATA[>")
-	}
-	return text
 }

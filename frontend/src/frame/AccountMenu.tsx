@@ -19,8 +19,11 @@ export function AccountMenu({ identity, onSignOut }: { identity: service.Identit
       <Menu
         align="start"
         trigger={
-          <button className="nav-item account" aria-label={`Account: ${user} in ${organization}`}>
-            <span className="avatar">{Array.from(organization)[0]}</span>
+          <button className="nav-item account">
+            <span className="visually-hidden">Account: </span>
+            <span className="avatar" aria-hidden>
+              {Array.from(organization)[0]}
+            </span>
             <span className="wide-only grow account-names">
               <strong>{organization}</strong>
               <span className="muted">{user}</span>

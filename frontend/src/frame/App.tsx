@@ -1,12 +1,13 @@
 import "./frame.css";
 
-import { History, Inbox, SlidersHorizontal } from "lucide-react";
+import { Bot, History, Inbox, SlidersHorizontal } from "lucide-react";
 import { useEffect, useState } from "react";
 
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
 import { Waiting } from "../../wailsjs/go/desktop/NeedsYou";
 import type { service } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
+import { Agents } from "../agents/Agents";
 import { useLive } from "../backend";
 import { NeedsYou } from "../needs-you/NeedsYou";
 import { Remembered } from "../remembered/Remembered";
@@ -19,6 +20,7 @@ import { SignIn } from "./SignIn";
 const pages = [
   { path: "needs-you", label: "Needs you", icon: Inbox, Screen: NeedsYou },
   { path: "remembered", label: "Remembered", icon: History, Screen: Remembered },
+  { path: "agents", label: "Agents", icon: Bot, Screen: Agents },
   { path: "settings", label: "Settings", icon: SlidersHorizontal, Screen: Settings },
 ] as const;
 
