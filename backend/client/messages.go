@@ -14,6 +14,9 @@ import (
 // Version is the release that this program belongs to.
 const Version = "0.1.0"
 
+// LinkScheme starts a link to a page of the window.
+const LinkScheme = "byleave://"
+
 // LargestRequest bounds a request on the socket.
 const LargestRequest = 32 << 20
 
@@ -23,6 +26,7 @@ type Op string
 // The operations.
 const (
 	// OpAsk judges Action. A reply with Waiting may come before the one with Outcome.
+	// For an MCP tool, a hook also gives Name: the server's name and the tool's, joined by "_".
 	OpAsk Op = "ask"
 	// OpCheck reports what OpAsk would decide. More such requests may follow on the connection.
 	OpCheck Op = "check"
@@ -37,6 +41,8 @@ const (
 	OpConnect Op = "connect"
 	// OpRestrict puts Effect on Name, a connector or connector/tool.
 	OpRestrict Op = "restrict"
+	// OpLink returns a link to the permissions page of the connector called Name.
+	OpLink Op = "link"
 	// OpLog replies once for each Entry, and then once without.
 	OpLog    Op = "log"
 	OpVerify Op = "verify"
@@ -51,6 +57,8 @@ type Request struct {
 	Name   string        `json:"name,omitempty"`
 	Effect string        `json:"effect,omitempty"`
 	Launch Launch        `json:"launch,omitzero"`
+	// Everywhere proposes a connector for all the user's organizations.
+	Everywhere bool `json:"everywhere,omitempty"`
 	// Line is a line of `byleave check --json`, which then stands in for Action.
 	Line string `json:"line,omitempty"`
 }
@@ -65,12 +73,17 @@ type Launch struct {
 
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+	// ClientID and ClientSecret are for an OAuth server that does not register clients itself.
+	ClientID     string `json:"clientId,omitempty"`
+	ClientSecret string `json:"clientSecret,omitempty"`
 }
 
 // Reply is a message from the gate.
 type Reply struct {
 	Error   string `json:"error,omitempty"`
 	Waiting bool   `json:"waiting,omitempty"`
+	// Deferred marks an allow that only lets a call go on to Byleave's gateway, which will judge it.
+	Deferred bool `json:"deferred,omitempty"`
 
 	Outcome action.Outcome `json:"outcome,omitzero"`
 	// Report is a Check, Status, Entry or other result, as JSON.
@@ -107,6 +120,8 @@ type Status struct {
 	// Front is "window", "terminal" or "none".
 	Front   string `json:"front"`
 	Version string `json:"version"`
+	// Heard says when each agent last asked, in Unix milliseconds.
+	Heard map[string]int64 `json:"heard"`
 }
 
 // Entry is one decision in the log.

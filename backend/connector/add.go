@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -45,6 +47,32 @@ func (m *Manager) Propose(ctx context.Context, caller action.Caller, p Proposal,
 	}
 	c, err = m.add(ctx, c, &p.Launch)
 	return c, outcome, err
+}
+
+// Add adds a connector for the person, who needs no card.
+func (m *Manager) Add(ctx context.Context, p Proposal) (*Connector, error) {
+	c, err := m.draft(p)
+	if err != nil {
+		return nil, err
+	}
+	return m.add(ctx, c, &p.Launch)
+}
+
+// Remove stops a connector and erases it, with its allows and secrets. Restrictions on its name stay.
+func (m *Manager) Remove(name string) error {
+	c, err := m.Get(name)
+	if err != nil {
+		return err
+	}
+	c.mu.RLock()
+	row, tools := c.row, slices.Collect(maps.Keys(c.catalog))
+	c.mu.RUnlock()
+	if err := m.opts.Gate.Lapse(&row, tools, func(tx *store.Tx) { tx.RemoveConnector(&row) }); err != nil {
+		return err
+	}
+	err = m.Reload()
+	m.opts.Gate.Reconsider()
+	return errors.Join(err, m.opts.Vault.Delete(c.id))
 }
 
 func proposalAction(name string, launch *client.Launch) action.Action {
@@ -154,12 +182,19 @@ func shownLaunch(launch *client.Launch) (shown string, hasSecrets bool) {
 	return shown, shown != string(rpc.Encode(launch))
 }
 
+// plainValue is a value that is surely a setting: a path, a switch, a level or a small number.
+var plainValue = regexp.MustCompile(`(?i)^(|[/~][\w./ -]*|[a-z]:\\[\w.\\ -]*|true|false|yes|no|on|off|debug|info|warn|error|production|development|\d{1,5})$`)
+
+// withoutValues takes every value for a secret unless it is plainly not one.
 func withoutValues(values map[string]string) map[string]string {
-	names := map[string]string{}
-	for name := range values {
-		names[name] = present.Redacted
+	shown := map[string]string{}
+	for name, value := range values {
+		if setting := name + "=" + value; !plainValue.MatchString(value) || present.Redact(setting) != setting {
+			value = present.Redacted
+		}
+		shown[name] = value
 	}
-	return names
+	return shown
 }
 
 // wholeLaunch returns how to reach the server, from the vault if it has secrets.

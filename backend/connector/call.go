@@ -33,10 +33,10 @@ func textResult(message string, failed bool) json.RawMessage {
 
 // CallTool gates a tools/call and, if it may run, sends it. The arguments that
 // were judged are the bytes that are sent.
-func (l *Link) CallTool(ctx context.Context, params rpc.Object) (json.RawMessage, error) {
+func (l *Link) CallTool(ctx context.Context, caller action.Caller, params rpc.Object) (json.RawMessage, error) {
 	name := params.Text("name")
-	request := &gate.Request{Caller: l.client.Caller, Action: action.Action{
-		Kind: action.KindTool, Cwd: l.client.Caller.Folder, Connector: l.c.name, Tool: action.Tool{Name: name}, Arguments: params.Get("arguments"),
+	request := &gate.Request{Caller: caller, Action: action.Action{
+		Kind: action.KindTool, Cwd: caller.Folder, Connector: l.c.name, Tool: action.Tool{Name: name}, Arguments: params.Get("arguments"),
 	}}
 	_, list, err := l.listing(ctx)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"byleave/backend/account"
 	"byleave/backend/action"
+	"byleave/backend/client"
 	"byleave/backend/gate"
 	"byleave/backend/policy"
 	"byleave/backend/present"
@@ -142,6 +143,15 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 		return "Byleave denies " + what + ". Only the user can lift that.", nil
 	}
 	return "Byleave asks every time before " + what + " runs. Only the user can lift that.", nil
+}
+
+// PermissionsLink returns a link that opens a connector's permissions page for the person.
+func (m *Manager) PermissionsLink(name string) (string, error) {
+	c, err := m.Get(name)
+	if err != nil {
+		return "", err
+	}
+	return client.LinkScheme + "connectors/" + c.name, nil
 }
 
 // Inform adds what is known of a connector to a request that is only being

@@ -69,5 +69,22 @@ func (g *Gate) Log(visit func(*client.Entry) error) error {
 	})
 }
 
+// LastHeard says when each agent last asked, in Unix milliseconds, as far as
+// live sessions and the recent log tell.
+func (g *Gate) LastHeard() map[string]int64 {
+	heard := map[string]int64{}
+	logged, _ := g.opts.Store.LastHeard(g.Status().Who.User) // without the log, the sessions still tell
+	for _, h := range logged {
+		heard[h.Agent] = h.Time
+	}
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	for key, s := range g.sessions {
+		agent := present.Brief(key.agent, nameLimit)
+		heard[agent] = max(heard[agent], s.lastHeard.Load())
+	}
+	return heard
+}
+
 // VerifyLog checks the log's chain, and returns how many rows it holds.
 func (g *Gate) VerifyLog() (int64, error) { return g.opts.Store.VerifyLog() }

@@ -29,6 +29,7 @@ type Connectors interface {
 	All() []*connector.Connector
 	Get(name string) (*connector.Connector, error)
 	Restrict(agent, target, effect string) (string, error)
+	PermissionsLink(name string) (string, error)
 }
 
 // Gateway serves MCP to agents.
@@ -36,12 +37,17 @@ type Gateway struct {
 	Gate         *gate.Gate
 	Connectors   Connectors
 	ToolsChanged *watch.Signal
+
+	// mu guards the fields below it.
+	mu       sync.Mutex
+	sessions map[*session]struct{}
+	expected []expectation
 }
 
 // session is one agent's connection.
 type session struct {
-	*Gateway
-	peer *rpc.Peer
+	gateway *Gateway
+	peer    *rpc.Peer
 	// only names the one connector that is served under its own names, or is empty for all.
 	only string
 	// left ends when the agent closes its end.
@@ -63,8 +69,10 @@ func (g *Gateway) Serve(ctx context.Context, conn mcp.Connection, caller action.
 	left, leave := context.WithCancel(ctx)
 	defer leave()
 	caller.Session = uuid.NewString()
-	s := &session{Gateway: g, peer: rpc.NewPeer(conn), only: only, left: left, links: map[string]*connector.Link{}}
+	s := &session{gateway: g, peer: rpc.NewPeer(conn), only: only, left: left, links: map[string]*connector.Link{}}
 	s.client = s.newClient(caller, connector.LatestHandshake, nil, nil)
+
+	defer g.register(s)()
 
 	changed, unwatch := g.ToolsChanged.Listen()
 	var watcher sync.WaitGroup
@@ -136,7 +144,7 @@ func (s *session) Rejected(ctx context.Context, m *rpc.Malformed) {
 // refuse logs a call that cannot be judged, and returns what the agent is to be told.
 func (s *session) refuse(ctx context.Context, tool string, cause error) string {
 	call := action.Action{Kind: action.KindTool, Connector: s.only, Tool: action.Tool{Name: tool}}
-	return s.Gate.Ask(ctx, &gate.Request{Caller: s.agent().Caller, Action: call, Fault: cause}).Message
+	return s.gateway.Gate.Ask(ctx, &gate.Request{Caller: s.agent().Caller, Action: call, Fault: cause}).Message
 }
 
 func (s *session) agent() *connector.Client {
@@ -148,7 +156,7 @@ func (s *session) agent() *connector.Client {
 // link returns the session's link to a connector as it now is: after a switch
 // of organization, the same name may mean another.
 func (s *session) link(name string) (*connector.Link, error) {
-	c, err := s.Connectors.Get(name)
+	c, err := s.gateway.Connectors.Get(name)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +181,7 @@ func (s *session) allLinks() ([]*connector.Link, error) {
 		return []*connector.Link{link}, err
 	}
 	var links []*connector.Link
-	for _, c := range s.Connectors.All() {
+	for _, c := range s.gateway.Connectors.All() {
 		links = append(links, s.linkTo(c))
 	}
 	return links, nil

@@ -22,6 +22,7 @@ const listPatience = 2 * time.Second
 // toolList is the tools that an agent can see.
 type toolList struct {
 	definitions json.RawMessage
+	names       []string
 }
 
 // tools gathers what the agent can see. A server that is slow or broken is
@@ -57,7 +58,11 @@ func (s *session) tools(ctx context.Context, patience time.Duration) (*toolList,
 	for _, definitions := range each {
 		all = append(all, definitions...)
 	}
-	return &toolList{rpc.Array(all)}, nil
+	list := &toolList{definitions: rpc.Array(all)}
+	for _, definition := range all {
+		list.names = append(list.names, rpc.Peek(definition, "name").Str)
+	}
+	return list, nil
 }
 
 func (s *session) listTools(ctx context.Context) (json.RawMessage, error) {
@@ -105,8 +110,9 @@ func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMess
 	if err != nil {
 		return connector.Failure(s.refuse(ctx, called, err)), nil
 	}
+	caller := s.callerOf(called, params.Get("arguments"))
 	if s.only == "" {
 		params = params.With("name", rpc.Encode(ownName(link.Connector(), called, own)))
 	}
-	return link.CallTool(ctx, params)
+	return link.CallTool(ctx, caller, params)
 }

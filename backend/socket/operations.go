@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
@@ -19,6 +20,9 @@ import (
 func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply, error) {
 	switch r.Op {
 	case client.OpAsk:
+		if r.Action.Kind == action.KindTool && x.Gateway.Expect(r.Caller, r.Name, r.Action.Arguments) {
+			return &client.Reply{Outcome: action.Outcome{Result: action.Allowed}, Deferred: true}, nil
+		}
 		ctx, onWait, stop := x.whileWaiting(ctx)
 		defer stop()
 		return &client.Reply{Outcome: x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait}).Outcome}, nil
@@ -42,6 +46,9 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 	case client.OpRestrict:
 		text, err := x.Connectors.Restrict(r.Caller.Agent, r.Name, r.Effect)
 		return report(map[string]string{"message": text}, text), err
+	case client.OpLink:
+		link, err := x.Connectors.PermissionsLink(r.Name)
+		return report(map[string]string{"link": link}, link), err
 	case client.OpLog:
 		return x.log()
 	case client.OpVerify:
@@ -61,7 +68,9 @@ func (x *exchange) status() *client.Reply {
 	if s.User == "" {
 		text = "Byleave is running. Nobody is signed in, so it refuses everything."
 	}
-	return report(client.Status{User: s.User, Organization: s.Organization, Waiting: s.Waiting, Front: x.Front, Version: client.Version}, text)
+	return report(client.Status{
+		User: s.User, Organization: s.Organization, Waiting: s.Waiting, Front: x.Front, Version: client.Version, Heard: x.Gate.LastHeard(),
+	}, text)
 }
 
 func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Reply, error) {
@@ -80,7 +89,7 @@ func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Rep
 func (x *exchange) connect(ctx context.Context, r *client.Request) (*client.Reply, error) {
 	ctx, onWait, stop := x.whileWaiting(ctx)
 	defer stop()
-	added, outcome, err := x.Connectors.Propose(ctx, r.Caller, connector.Proposal{Name: r.Name, Launch: r.Launch}, onWait)
+	added, outcome, err := x.Connectors.Propose(ctx, r.Caller, connector.Proposal{Name: r.Name, Launch: r.Launch, Everywhere: r.Everywhere}, onWait)
 	if added == nil {
 		return &client.Reply{Outcome: outcome}, err
 	}

@@ -172,6 +172,18 @@ func (s *Store) Answers(who policy.Identity, limit int) ([]Entry, error) {
 		who.User, who.Organization, limit)
 }
 
+// Heard is when an agent last asked.
+type Heard struct {
+	Agent string
+	Time  int64
+}
+
+// LastHeard returns when each agent last asked for a user, among the log's latest rows.
+func (s *Store) LastHeard(userID string) ([]Heard, error) {
+	return all(s, func(h *Heard) []any { return []any{&h.Agent, &h.Time} },
+		`SELECT agent, max(time) FROM log WHERE seq > (SELECT max(seq) FROM log) - 5000 AND user_id = ? GROUP BY agent`, userID)
+}
+
 // VerifyLog checks the whole chain, and returns how many rows it holds.
 func (s *Store) VerifyLog() (int64, error) {
 	s.writeMu.Lock()

@@ -20,9 +20,11 @@ const usage = `Byleave stands between your AI agents and everything they can cha
   byleave check [--mode M] -- CMD…      say what the gate would do, and why
   byleave mcp [CONNECTOR]               serve MCP on stdio: one connector, or all
   byleave connector add NAME [--env K=V]… -- CMD…
-                                        propose a connector
+  byleave connector add NAME --url URL [--header 'K: V']… [--client-id ID]
+                                        propose a connector; --everywhere is for all your organizations
   byleave restrict CONNECTOR[/TOOL] ask|deny
                                         make a connector or tool ask every time, or deny it
+  byleave link CONNECTOR                print a link to a connector's permissions page
   byleave status                        exit 0 if a gate is running
   byleave log [verify]                  print every decision, or check the log's chain
 
@@ -86,6 +88,8 @@ func dispatch(args []string) error {
 		return connector(args)
 	case "restrict":
 		return restrict(args)
+	case "link":
+		return link(args)
 	case "status":
 		return status(args)
 	case "log":
