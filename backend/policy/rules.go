@@ -90,7 +90,7 @@ type bucket struct {
 }
 
 // targetBelow files each path restriction under the folders above it.
-const targetBelow Target = "below"
+const targetBelow = "below"
 
 // NewRules indexes rules. Their order has no bearing on any decision.
 func NewRules(rules []Rule) *Rules {

@@ -45,7 +45,7 @@ func TestTitlesArePlainLanguage(t *testing.T) {
 		"update labels in Jira":        call("update-labels", `{}`),
 		"use issue_write in Jira":      call("issue_write", `{}`),
 		"run npm test":                 command("ls && npm test -- --watch"),
-		"run 2 commands":               command("make && npm test"),
+		"run git reset, and 1 more":    command("make && git reset --hard"),
 		"fetch from example.com":       {Kind: action.KindFetch, URL: "https://good.test@example.com:8443/a"},
 		"write notes.txt":              {Kind: action.KindEdit, Files: []action.File{{Path: "docs/notes.txt", Op: action.OpWrite}}},
 		`use act\u202egnp.exe in Jira`: call("act\u202egnp.exe", `{}`),

@@ -64,25 +64,29 @@ func toolIntent(connector, tool string) string {
 	return verb + " a " + object + place
 }
 
+// commandIntent names the most serious of the commands that ask.
 func commandIntent(asking []action.Part) string {
-	commands := slices.DeleteFunc(slices.Clone(asking), func(p action.Part) bool { return p.Private })
+	if len(asking) == 0 {
+		return "run a command"
+	}
+	lead := slices.MaxFunc(asking, func(a, b action.Part) int { return a.Class.Rank() - b.Class.Rank() })
+	var stem []string
+	if len(lead.Spellings) > 0 {
+		stem = Stem(lead.Spellings[0])
+	}
+	intent := "run " + strings.Join(stem, " ")
 	switch {
-	case len(commands) == 0 && len(asking) > 0:
-		return "read " + filepath.Base(asking[0].Text)
-	case len(commands) > 1:
-		return "run " + Count(len(commands), "command")
-	case len(commands) == 0:
-		return "run a command"
-	case commands[0].Flash != nil:
-		return commands[0].Flash.Operation + " a device"
-	case len(commands[0].Spellings) == 0:
+	case lead.Private:
+		intent = "read " + filepath.Base(lead.Text)
+	case lead.Flash != nil:
+		intent = lead.Flash.Operation + " a device"
+	case len(stem) == 0 || stem[0] == action.UnknownWord:
 		return "run a command"
 	}
-	stem := Stem(commands[0].Spellings[0])
-	if len(stem) == 0 || stem[0] == action.UnknownWord {
-		return "run a command"
+	if len(asking) > 1 {
+		intent += fmt.Sprintf(", and %d more", len(asking)-1)
 	}
-	return "run " + strings.Join(stem, " ")
+	return intent
 }
 
 // subcommandPrograms are programs whose name alone says too little.

@@ -3,6 +3,7 @@ import { use, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 
 import type { present } from "../../wailsjs/go/models";
 import { Navigate } from "../frame/navigate";
+import { Facts } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 import { Answers } from "./Answers";
 import { Subject } from "./Subject";
@@ -56,12 +57,12 @@ export function Card({ card, first, shift, ticked, onTick, onAnswer }: Props) {
         </span>
         <div className="grow">
           <h2 id={titleId}>{card.title}</h2>
-          <p className="muted small dotted">
+          <Facts>
             <span className="risk">{card.risk}</span>
             {card.projectName && <span title={card.project}>{card.projectName}</span>}
             <span>{card.organization}</span>
             <TimeLeft until={card.expiresAt} />
-          </p>
+          </Facts>
         </div>
         {ticked !== undefined && <input type="checkbox" aria-label={`Tick: ${card.title}`} checked={ticked} onChange={(event) => onTick(event.target.checked)} />}
       </header>

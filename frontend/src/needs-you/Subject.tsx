@@ -85,7 +85,7 @@ function Parts({ parts }: { parts: present.CardPart[] }) {
   return (
     <div>
       <p className="muted small">
-        {asking.length} of its {parts.length} parts {asking.length === 1 ? "needs" : "need"} your answer
+        {asking.length < parts.length ? `${asking.length} of ${parts.length} parts` : "Every part"} {asking.length > 1 && asking.length < parts.length ? "need" : "needs"} your answer
       </p>
       <ul className="parts">
         {asking.map(([position, part]) => (

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
 import { useChange, useLive } from "../backend";
 import { ago, folderName } from "../format";
-import { Empty, Page, Problem } from "../ui/Page";
+import { Empty, Facts, Page, Problem } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 
 const pageSize = 100;
@@ -40,11 +40,11 @@ export function Remembered() {
             <li key={choice.id}>
               <div className="grow">
                 <code>{choice.label}</code>
-                <p className="muted small dotted">
+                <Facts>
                   <span>{kinds[choice.kind]}</span>
                   <span title={choice.project}>{choice.project ? `In ${folderName(choice.project)}` : "Everywhere"}</span>
                   <span>{choice.usedAt ? `Last used ${ago(choice.usedAt, now)}` : "Not used yet"}</span>
-                </p>
+                </Facts>
               </div>
               <button className="button" aria-label={`Revoke ${choice.label}`} onClick={() => revoke.mutate(choice.id)}>
                 Revoke

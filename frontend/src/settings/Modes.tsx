@@ -5,7 +5,7 @@ import { useChange, useLive } from "../backend";
 import { ago, folderName } from "../format";
 import { Dialog } from "../ui/Dialog";
 import { Picker } from "../ui/fields";
-import { Problem, Section } from "../ui/Page";
+import { Facts, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 
 const modes = [
@@ -70,10 +70,10 @@ export function Sessions() {
             <li key={session.id}>
               <div className="grow">
                 <strong>{session.agent}</strong>
-                <p className="muted small dotted">
+                <Facts>
                   <span title={session.project}>{folderName(session.project) || "No project"}</span>
                   <span>Started {ago(session.startedAt, now)}</span>
-                </p>
+                </Facts>
               </div>
               <SessionMode id={session.id} agent={session.agent} mode={session.mode} />
             </li>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
 import { Picker } from "../ui/fields";
-import { Problem, Section } from "../ui/Page";
+import { Facts, Problem, Section } from "../ui/Page";
 
 const effects = [
   { value: "ask", label: "Ask" },
@@ -37,10 +37,10 @@ export function Rules() {
               </span>
               <div className="grow">
                 <code>{rule.pattern}</code>
-                <p className="muted small dotted">
+                <Facts>
                   <span>{targetOf(rule.target)?.label}</span>
                   {rule.addedBy && <span>Added by: {rule.addedBy}</span>}
-                </p>
+                </Facts>
               </div>
               <button className="button" aria-label={`Remove the rule for ${rule.pattern}`} onClick={() => remove.mutate(rule.id)}>
                 Remove

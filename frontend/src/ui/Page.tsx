@@ -1,5 +1,5 @@
 import { CircleAlert, type LucideIcon } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import { Children, type ReactNode, useId } from "react";
 
 import { sentence } from "../format";
 
@@ -41,6 +41,11 @@ export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title
       {children}
     </div>
   );
+}
+
+/** A quiet line of short facts. */
+export function Facts({ children }: { children: ReactNode }) {
+  return <p className="muted small">{Children.toArray(children).filter(Boolean).flatMap((fact, index) => (index > 0 ? [" · ", fact] : fact))}</p>;
 }
 
 /** Shows an error from the backend, if there is one. */

@@ -1,6 +1,6 @@
 import { Check, ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 
 type TextProps = Omit<ComponentProps<"input">, "onChange"> & { label: string; value: string; onChange: (value: string) => void };
 
@@ -14,9 +14,13 @@ export function TextField({ label, onChange, ...input }: TextProps) {
 }
 
 export function Menu({ trigger, align = "end", children }: { trigger: ReactNode; align?: "start" | "end"; children: ReactNode }) {
+  const [open, setOpen] = useState(false);
+  // Radix opens on a pointer or a key. A screen reader sends a click with neither, which has no count.
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+    <DropdownMenu.Root modal={false} open={open} onOpenChange={setOpen}>
+      <DropdownMenu.Trigger asChild onClick={(event) => event.detail === 0 && setOpen(true)}>
+        {trigger}
+      </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content className="menu" align={align} sideOffset={6} collisionPadding={8}>
           {children}

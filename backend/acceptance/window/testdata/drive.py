@@ -53,22 +53,16 @@ def ready(node, name):
     return node.getRole() in PRESSABLE and node.name.startswith(name) and node.getState().contains(pyatspi.STATE_ENABLED)
 
 
-def click(node):
-    node.queryComponent().scrollTo(pyatspi.SCROLL_ANYWHERE)
-    box = node.queryComponent().getExtents(pyatspi.DESKTOP_COORDS)
-    pyatspi.Registry.generateMouseEvent(box.x + box.width // 2, box.y + box.height // 2, "b1c")
-
-
 command, *arguments = sys.argv[1:]
 if command == "press":
-    click(wait(lambda n: ready(n, arguments[0])))
+    wait(lambda n: ready(n, arguments[0])).queryAction().doAction(0)
 elif command == "type":
     fields = (pyatspi.ROLE_ENTRY, pyatspi.ROLE_PASSWORD_TEXT)
     field = wait(lambda n: n.getRole() in fields and n.name == arguments[0])
-    click(field)
+    field.queryComponent().grabFocus()
     wait(lambda n: n == field and n.getState().contains(pyatspi.STATE_FOCUSED))
     pyatspi.Registry.generateKeyboardEvent(0, arguments[1], pyatspi.KEY_STRING)
-    wait(lambda n: n == field and n.queryText().characterCount >= len(arguments[1]))
+    time.sleep(0.5)  # a password field does not say when the keys have arrived
 elif command == "see":
     wait(lambda n: arguments[0] in words(n))
 elif command == "buttons":
