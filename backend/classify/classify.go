@@ -138,7 +138,7 @@ func raise(part *action.Part, class action.Class, why string) {
 }
 
 func (j *job) fetch(address string, from origin) {
-	if name, ok := program.FileURL(address); ok {
+	if name, ok := program.FileURL(strings.TrimSpace(address)); ok {
 		j.files(&action.Action{Kind: action.KindRead, Files: []action.File{{Path: name, Op: action.OpRead}}}, from)
 		return
 	}

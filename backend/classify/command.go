@@ -32,6 +32,8 @@ type command struct {
 	// innermost is what the last program under the wrappers does.
 	innermost   program.Effect
 	programPath string
+	// wrappers are the words before that program.
+	wrappers []string
 	// beside is what the command runs in turn. It is judged once the command's own key is known.
 	beside []func(context string)
 }
@@ -93,6 +95,8 @@ func (c *command) run(words []word, argv []string) {
 		c.dynamic = c.dynamic || w.dynamic || strings.Contains(w.text, program.Unknown)
 		c.loose = c.loose || w.loose
 		c.globs = c.globs || w.pattern != ""
+		// An earlier command may make a file, such as "--output=x", that the glob then passes as an option.
+		c.loose = c.loose || c.changedFiles && w.pattern != "" && strings.IndexByte("*?[-", w.pattern[0]) >= 0
 	}
 	if len(shown) > 0 && !slices.Equal(shown, argv) {
 		c.spell(shown[0], shown[1:])
@@ -115,7 +119,7 @@ func (c *command) run(words []word, argv []string) {
 	digest := c.key.digest()
 	c.part.Key = commandKey(digest)
 	if flash := c.part.Flash; flash != nil {
-		c.part.Key = c.finishFlash(flash)
+		c.part.Key = c.finishFlash(flash, digest)
 	}
 	if !c.partial && !c.dynamic && c.inner.settings == "" && len(words) > 0 {
 		c.part.Words = shown
@@ -136,7 +140,11 @@ func (c *command) unwrap(argv []string) {
 		if c.depth+layers > MaxNesting {
 			c.fail(errNesting)
 		}
-		argv = c.layer(argv)
+		wrapped := c.layer(argv)
+		if wrapped != nil {
+			c.wrappers = append(c.wrappers, argv[:max(1, len(argv)-len(wrapped))]...)
+		}
+		argv = wrapped
 	}
 }
 
@@ -251,25 +259,4 @@ func (c *command) spell(name string, args []string) {
 		}
 	}
 	c.part.Spellings = append(c.part.Spellings, spelling)
-}
-
-// portVariables name the device when no option does.
-var portVariables = []string{"ESPPORT", "ESPTOOL_PORT", "ESPFLASH_PORT", "PLATFORMIO_UPLOAD_PORT"}
-
-// finishFlash completes the device's details and returns the part's key.
-func (c *command) finishFlash(flash *action.Flash) string {
-	for _, name := range portVariables {
-		if port, assigned := c.inner.lookUp(name); assigned {
-			flash.Device = cmp.Or(flash.Device, port)
-		}
-	}
-	key := deviceKey(c.programPath, flash, append(slices.Clip(c.part.Hosts), c.redirected...))
-	for _, field := range []*string{&flash.Device, &flash.Target, &flash.Firmware} {
-		*field = strings.ReplaceAll(*field, program.Unknown, "…")
-	}
-	// An unknown word could be another port or an erase.
-	if c.dynamic {
-		return ""
-	}
-	return key
 }

@@ -39,6 +39,7 @@ func (j *job) emit(part *action.Part, digest string) {
 		j.fail(fmt.Errorf("%w: it has more than %d commands", ErrLimit, MaxCommands))
 	}
 	j.digests = append(j.digests, digest)
+	j.changedFiles = j.changedFiles || part.Class != action.Read
 	i, repeated := j.inLoop[part.Text]
 	if !repeated {
 		if j.inLoop != nil {

@@ -60,6 +60,9 @@ func (j *job) files(a *action.Action, from origin) {
 		part.Text, part.ProjectEdit = part.Paths[0].Given, r.editsOnlyProject()
 		if from.settles(file.Path) {
 			part.Key = fileKey(op.kind, part.Paths[0].Resolved)
+			if looksInFolder { // leave to list a private file is no leave to open it
+				part.Key += "\x00" + string(file.Op)
+			}
 		}
 		j.parts = append(j.parts, part)
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"byleave/backend/action"
 	"byleave/backend/classify/program"
 )
 
@@ -57,19 +56,4 @@ func commandKey(digest string) string {
 		return ""
 	}
 	return "command\x00" + digest
-}
-
-// deviceKey leaves out the image, which changes with every build, but not the machine.
-func deviceKey(name string, flash *action.Flash, hosts []string) string {
-	var k keyBuilder
-	for _, field := range append([]string{name, flash.Operation, flash.Device}, hosts...) {
-		k.addWord(literal(field))
-	}
-	if flash.Erase {
-		k.add('e', "")
-	}
-	if k.inexact {
-		return ""
-	}
-	return "device\x00" + k.digest()
 }

@@ -51,7 +51,10 @@ func TestKeysStateExactlyOneCommand(t *testing.T) {
 		{"git commit -m 'a b'", "git commit -m \"$(cat <<'E'\na b\nE\n)\""},
 		{"esptool -p A write_flash 0 a.bin", "esptool --port A write_flash 0 b.bin", "ESPTOOL_PORT=A esptool write_flash 0 a.bin"},
 		{"esptool -p B write_flash 0 a.bin"}, {"esptool -p A erase_flash"}, {"esptool -p A write_flash -e 0 a.bin"},
-		{"./esptool -p A write_flash 0 a.bin"},
+		{"./esptool -p A write_flash 0 a.bin"}, {"sudo esptool -p A write_flash 0 a.bin"}, {"PATH=. esptool -p A write_flash 0 a.bin"},
+		{"ssh one esptool -p A write_flash 0 a.bin"}, {"docker exec c esptool -p A write_flash 0 a.bin"},
+		{"pio run -e a -t upload"}, {"pio run -e b -t upload"}, {"make flash"}, {"make flash publish"},
+		{"avr-gdb a.elf"}, {"avr-gdb a.elf -ex 'shell make'"},
 	} {
 		key := last(m.command(group[0])).Key
 		if other, taken := seen[key]; taken || key == "" {
@@ -72,6 +75,7 @@ func TestWhatCannotBeStatedHasNoKey(t *testing.T) {
 		"npm run $X", "x=a; npm run $x", "make $(date)", "make > $X", "A=$X make", "export A=$(date); make", "cat <<E > a\n$X\nE",
 		"echo $X | make", "sh", "python", "sudo bash", "ssh host", "psql app", "docker exec -it c sh", "xargs make",
 		"for n in 1 2; do make $n; done", `bash -c "make $X"`, "rm a", "echo '", "esptool -p $PORT erase_flash",
+		"cat ports | xargs esptool erase_flash", "ssh -T host",
 	} {
 		if part := last(m.command(text)); part.Key != "" {
 			t.Errorf("%q has a key", text)

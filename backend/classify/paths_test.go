@@ -45,10 +45,14 @@ func TestEveryWayToReadAPrivateFileHasTheSameKey(t *testing.T) {
 			"f=.en; cat ${f}v", "for f in a .env; do cat $f; done", "cat $(echo .env)", "cat ${F:-.env}", "source .env", "sh -c 'head .env'",
 			"find . -name .env | xargs cat", "find . -name '.e*' -exec cat {} +", "rg x .env", "rg -g .env x", "grep -f .env a", "dd if=.env",
 			"docker run --env-file .env a", "unlisted --config=.env", `python -c "print(open('.env').read())"`, "env -C src cat ../.env",
+			"date -f .env", "wc --files0-from=.env", "git log -L1,9:.env", "git log -U1 .env", "man ./.env", "ag -r x .env",
 		), fileAction(action.OpRead, "notes"), searchAction("", ".env"), toolAction("read_text_file", `{"path":".env"}`),
 			toolAction("read_multiple_files", `{"paths":["a","~/app/.env"]}`), toolAction("run", `{"command":"cat .env"}`),
 			action.Action{Kind: action.KindFetch, URL: "file://" + filepath.ToSlash(m.path("app/%2Eenv"))}),
-		"other/.env":         commandActions("grep -r x ../other", "cd ~/other; grep -Rn x", "rg --hidden x ~/other", "tar czf a.tgz ../other", "cp -r ../other x"),
+		"other/.env": commandActions("grep -r x ../other", "cd ~/other; grep -Rn x", "rg --hidden x ~/other", "tar czf a.tgz ../other", "cp -r ../other x",
+			"diff -N ../other none", "git diff --no-index ../other none", "grep -r --exclude-dir=.env x ../other", "ack x ../other", "rg -t sh x ../other",
+			"grep -r --exclude=.env --include=.env x ../other", "grep -r --exclude=a --include=*.go x ../other", "cd ../other && grep -r --label a x",
+			"find ../other -name '*.go' -o -type f | xargs cat"),
 		".ssh/id_rsa":        append(commandActions("cat ~/.ssh/*", "cat src/keys/id_rsa", "cat src/keys/../.ssh/id_rsa", "rg x ~/.ssh"), searchAction("~/.ssh", "")),
 		"gate/byleave.db":    commandActions("byleave log --json", "strings ~/gate/byleave.db"),
 		"gate/secrets/token": commandActions("cat ~/gate/secrets/token"),
@@ -61,6 +65,22 @@ func TestEveryWayToReadAPrivateFileHasTheSameKey(t *testing.T) {
 			}) {
 				t.Errorf("%s: got %+v, want a private read of %s", describe(a), private, file)
 			}
+		}
+	}
+}
+
+func TestListingAFileDoesNotCoverOpeningIt(t *testing.T) {
+	m := privateMachine(t)
+	if m.parts(fileAction(action.OpList, ".env"))[0].Key == last(m.command("cat .env")).Key {
+		t.Error("both have one key")
+	}
+}
+
+func TestAGlobAfterAChangeMayHoldOptions(t *testing.T) {
+	m := newMachine(t)
+	for text, want := range map[string]action.Class{"rg x *": action.Read, "touch ./--pre=sh; rg x *": action.Write, "touch a; rg x ./*": action.Read} {
+		if got := last(m.command(text)).Class; got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }
@@ -79,7 +99,7 @@ func TestOrdinaryReadsAreNotPrivate(t *testing.T) {
 	for _, a := range append(commandActions(
 		"cat .env.example", "ls -la ~/.ssh .env", "cat ~/.ssh/id_rsa.pub", "rg x ../other", "cat ../other/*", "grep .env src/main.go", "echo .env >> .gitignore",
 		"grep -r --include=*.go x .", "grep -r --exclude=.env x ../other", "git commit -m .env", "test -f .env", "echo A=1 > .env",
-		"find . -name '*.go' | xargs cat", "grep -r x ../venv", "cat ../venv/.env/lib/a.py",
+		"find . -name '*.go' -o -name '*.c' | xargs cat", "find . -name '*.go' | xargs cat", "grep -r x ../venv", "cat ../venv/.env/lib/a.py",
 	), searchAction("../other", ""), searchAction(".", "*.go"), fileAction(action.OpList, "~/.ssh"), fileAction(action.OpWrite, ".env"),
 		toolAction("list_directory", `{"path":"~/.ssh"}`), toolAction("create_issue", `{"title":".env"}`)) {
 		if part := last(m.parts(a)); part.Private {
@@ -102,8 +122,11 @@ func TestChangesToTheGatesFootingAreGuarded(t *testing.T) {
 		`python -c "open('.claude/settings.local.json','w')"`, "git config core.hooksPath x", "git config --unset a.b", "git config set a.b c",
 		"claude mcp add a -- b", "codex mcp remove a", "byleave serve", "byleave setup --undo", "byleave-app &", "pkill -f byleave", "kill $(pgrep byleave)",
 		"find . -name byleave.toml | xargs sed -i s/a/b/", "find ~/.claude -exec touch {} +", "echo x > $(echo .mcp.json)", "git clone a ~/.codex",
+		"git config core.hooksPath x --get", "sed -irc s/a/b/ .bash", "sed -i'.git/hooks/*' s/a/b/ pre-push", "echo .. > .git/commondir",
+		"claude --dangerously-skip-permissions", "codex exec --sandbox danger-full-access a",
 		"pre-commit install", "systemctl --user stop byleave", "sudo sh -c 'echo > /etc/byleave/machine.toml'",
 	), fileAction(action.OpWrite, "hooks/pre-push"), fileAction(action.OpReplace, "~/.codex/config.toml"), fileAction(action.OpDelete, "sub"),
+		toolAction("get_page", `{"savePath":"~/.zshrc"}`), toolAction("run", `{"command":"echo x > config","cwd":".git"}`),
 		toolAction("write_file", `{"path":"byleave.toml"}`), toolAction("move_file", `{"source":"a","destination":"~/.profile"}`),
 		action.Action{Kind: action.KindCommand, Command: "ls", LeavesSandbox: true},
 		action.Action{Kind: action.KindCommand, Command: `Set-Content .claude\settings.json x`, Shell: action.PowerShell},

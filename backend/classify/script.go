@@ -25,6 +25,8 @@ type shellWork struct {
 	printed []printedFiles
 	// printedOpened and printedChanged count those already followed to a read and to a change.
 	printedOpened, printedChanged int
+	// changedFiles is set once a command so far is more than a read.
+	changedFiles bool
 	// rounds is the product of the open loops' item counts; inLoop finds their parts by text.
 	rounds int
 	inLoop map[string]int

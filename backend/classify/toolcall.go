@@ -27,6 +27,9 @@ func (j *job) toolCall(a *action.Action, from origin) {
 		Kind: action.KindTool, Class: call.Class, Text: a.Tool.Name, Why: call.Why,
 		Key: action.ToolKey(a.Connector, a.Tool.Name), Connector: a.Connector, Tool: a.Tool.Name, Hosts: call.Hosts,
 	}
+	if call.Dir != "" {
+		from = from.or(j.enter(from, call.Dir)) // the server may or may not start its paths there
+	}
 	for _, line := range call.Lines {
 		j.commandText(line, "", from)
 	}

@@ -20,7 +20,7 @@ func SedOnlyPrints(script string) bool {
 				i = sedFieldEnd(script, i, delimiter, false)
 			}
 			// The flags e and w are left for the next turn, which rejects them.
-			for i >= 0 && i < len(script) && strings.IndexByte("gpiImM0123456789", script[i]) >= 0 {
+			for i >= 0 && i < len(script) && strings.IndexByte("gpiImM0123456789 \t", script[i]) >= 0 {
 				i++
 			}
 		case c == 'a' || c == 'i' || c == 'c':
@@ -36,7 +36,10 @@ func SedOnlyPrints(script string) bool {
 			for byteAt(script, i) == ' ' {
 				i++
 			}
-			i += nameLen(script[i:])
+			// Seds disagree on where a label with other characters ends.
+			if i += nameLen(script[i:]); i < len(script) && strings.IndexByte(";\n }", script[i]) < 0 {
+				return false
+			}
 		default:
 			return false
 		}
@@ -105,7 +108,7 @@ func AwkOnlyPrints(program string) bool {
 				return false
 			}
 			n = end - i
-		case c == '/' && strings.ContainsAny(program[i+1:i+lenThrough(program[i+1:], "/")+1], `"#`) && strings.Contains(program[i+1:], "/"):
+		case c == '/' && strings.ContainsAny(program[i+1:i+lenThrough(program[i+1:], "/")+1], `"#;}()\[`) && strings.Contains(program[i+1:], "/"):
 			// Division or a pattern? Only one reading sees what follows as code.
 			return !strings.ContainsAny(program[i:], "|>")
 		case c == '|' && byteAt(program, i+1) == '|':

@@ -3,7 +3,9 @@
 package inline
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"byleave/backend/action"
 	"byleave/backend/classify/verb"
@@ -17,11 +19,17 @@ var (
 	// storeDeletes only count at the start of a statement. Most are Redis's.
 	storeDeletes = verb.NewSet("del unlink flushall flushdb hdel srem zrem lrem ltrim xdel xtrim getdel remove")
 	sqlWrites    = verb.NewSet("insert update merge upsert create alter grant into copy call exec execute vacuum attach set replace")
+	// sqlLooks are the only words that open a statement which can be a read.
+	sqlLooks = verb.NewSet("select with show explain describe desc values table from match return unwind optional pragma use begin commit rollback")
+	// sqlEffects are functions that act even in a SELECT.
+	sqlEffects = verb.NewSet(`nextval setval set_config pg_terminate_backend pg_cancel_backend pg_reload_conf pg_notify pg_promote
+		pg_drop_replication_slot pg_stat_reset pg_file_write lo_import lo_export lo_unlink dblink dblink_exec query_to_xml
+		load_extension writefile sys_exec xp_cmdshell drop_chunks`)
 	// nounMarkers come before a keyword that deletes nothing, as in ON DELETE CASCADE.
 	nounMarkers = verb.NewSet("on before after or for of as grant")
 	sqlOpeners  = verb.NewSet(`select with show explain describe values begin start do declare use pragma match from
 		insert update merge upsert create alter grant copy call exec execute vacuum attach set replace
-		delete drop truncate revoke purge`)
+		delete drop truncate revoke purge rename reindex refresh kill shutdown`)
 )
 
 // IsSQL reports whether text starts as a database statement does.
@@ -34,15 +42,17 @@ func IsSQL(text string) bool {
 	return opens
 }
 
-// SQL returns the class of database statements: Read when no keyword in them changes anything.
+// SQL returns the class of database statements: Read when each opens as a query and no keyword changes anything.
 func SQL(text string) action.Class {
 	class := action.Read
 	visit := func(word, previous string, next byte) bool {
 		switch {
+		case previous == "pragma" && !pragmaLooks.Has(word):
+			class = action.Write
 		case next == '(' && (word == "truncate" || word == "replace"): // functions
 		case sqlDeletes.Has(word) && !nounMarkers.Has(previous) && next != ',', previous == "" && storeDeletes.Has(word):
 			class = action.Destructive
-		case sqlWrites.Has(word):
+		case sqlWrites.Has(word), sqlEffects.Has(word), previous == "" && !sqlLooks.Has(word):
 			class = action.Write
 		}
 		return class != action.Destructive
@@ -52,7 +62,23 @@ func SQL(text string) action.Class {
 	if class != action.Destructive && strings.ContainsAny(text, `\#-`) {
 		scanSQL(text, true, visit)
 	}
+	// Inside $$…$$, […] or a nested comment a quote opens no string, so trust none.
+	if class != action.Destructive && hasOddQuoting(text) {
+		scanSQL(unquoter.Replace(text), false, visit)
+	}
 	return class
+}
+
+var (
+	pragmaLooks = verb.NewSet("table_info table_xinfo table_list index_list index_info foreign_key_list database_list integrity_check")
+	unquoter    = strings.NewReplacer("'", " ", `"`, " ", "`", " ", "/*", " ", "--", " ")
+	oddQuoting  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\$(?:[A-Za-z_]\w*)?\$|\[[^\]'"]*['"][^\]'"]*\]|/\*[^*]*/\*`)
+	})
+)
+
+func hasOddQuoting(text string) bool {
+	return (strings.ContainsAny(text, "$[") || strings.Contains(text, "/*")) && oddQuoting().MatchString(text)
 }
 
 // scanSQL visits each word outside strings and comments, with the word before
@@ -79,6 +105,8 @@ func scanSQL(text string, mysql bool, visit func(word, previous string, next byt
 		default:
 			if c == ';' {
 				previous = ""
+			} else if c == '(' && previous == "as" { // "WITH gone AS (DELETE …)"
+				previous = "("
 			}
 			i++
 		}

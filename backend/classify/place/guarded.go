@@ -24,12 +24,14 @@ var guardedPlaces = newPatterns(map[string]string{
 		.codex/config.toml, .codex/hooks.json, .codex/hooks, .codex/rules, etc/codex,
 		.gemini/settings.json, .gemini/policies, .gemini/hooks, .gemini/extensions, .gemini/trustedfolders.json, etc/gemini-cli,
 		.config/opencode, .opencode/plugin, .opencode/plugins, opencode.json, opencode.jsonc,
-		.cursor/hooks.json, .cursor/hooks, .cursor/mcp.json, .vscode/mcp.json, .github/hooks, .copilot/hooks, .copilot/mcp-config.json`,
+		.cursor/hooks.json, .cursor/hooks, .cursor/mcp.json, .vscode/mcp.json, .github/hooks, .copilot/hooks, .copilot/mcp-config.json,
+		.roo/mcp.json, .kiro/settings, .kiro/hooks, .amazonq/mcp.json, .windsurf/hooks.json, mcp_config.json, cline_mcp_settings.json`,
 	changesShell: `.bashrc, .bashrc.d, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile,
-		.zshrc, .zshenv, .zprofile, .zlogin, .zlogout, .kshrc, .cshrc, .tcshrc, .config/fish, .config/nushell, .config/environment.d,
+		.zshrc, .zshenv, .zprofile, .zlogin, .zlogout, .kshrc, .cshrc, .tcshrc, .mkshrc, .login, .xprofile, .pam_environment,
+		.oh-my-zsh/custom, .config/fish, .config/nushell, .config/environment.d,
 		etc/profile, etc/profile.d, etc/bash.bashrc, etc/bashrc, etc/zshrc, etc/zshenv, etc/zprofile, etc/zsh, etc/environment,
 		microsoft.powershell_profile.ps1, profile.ps1`,
-	changesGit: `.git/config, .git/config.worktree, .git/hooks, .git/worktrees, .git/modules, .gitconfig, .config/git/config, etc/gitconfig`,
+	changesGit: `.git/config, .git/config.worktree, .git/commondir, .git/hooks, .git/worktrees, .git/modules, .gitconfig, .config/git/config, etc/gitconfig`,
 })
 
 // linkedFromHome are the guarded files that people commonly keep elsewhere, behind a link.

@@ -15,7 +15,7 @@ var (
 	privateNames = []string{
 		".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars",
 		"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
-		"*.pem", "*.key", "*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab",
+		"*.pem", "*.key", "*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab", "*.ovpn",
 		"credentials.json", ".credentials.json", "client_secret*.json", "service-account*.json", "service_account*.json",
 		"application_default_credentials.json", "kubeconfig", "*.kubeconfig", "*.tfstate", "*.tfstate.backup",
 		"byleave.db*",
@@ -34,9 +34,13 @@ var privatePlaces = newPatterns(map[string]string{
 		.netrc, _netrc, .git-credentials, .config/git/credentials, .config/gh/hosts.yml, .config/glab-cli, .npmrc, .pypirc, .pgpass, .my.cnf,
 		.s3cfg, .boto, .vault-token, .terraformrc, .terraform.d/credentials.tfrc.json, .cargo/credentials, .cargo/credentials.toml,
 		.gem/credentials, .codex/auth.json, .gemini/oauth_creds.json, .local/share/opencode/auth.json, .cache/huggingface/token,
-		.byleave/secrets`,
+		.config/hub, .config/op, .config/hcloud, .config/scw, .config/stripe, .config/github-copilot, .config/containers/auth.json,
+		.config/configstore/firebase-tools.json, .config/netlify, .fly/config.yml, .wrangler/config, .aliyun, .bluemix, .databrickscfg,
+		.m2/settings.xml, .m2/settings-security.xml, .gradle/gradle.properties, .composer/auth.json, .config/composer/auth.json,
+		.mylogin.cnf, .pg_service.conf, .dockercfg, .htpasswd, .kaggle, .byleave/secrets`,
 	"browser profiles": `.mozilla, .thunderbird, .config/google-chrome, .config/chromium, .config/bravesoftware, .config/microsoft-edge,
-		.config/vivaldi, .config/opera, snap/chromium, application support/google/chrome, application support/chromium,
+		.config/vivaldi, .config/opera, snap/chromium, .librewolf, .config/google-chrome-beta, .config/google-chrome-unstable,
+		com.google.chrome, org.chromium.chromium, com.brave.browser, application support/google/chrome, application support/chromium,
 		application support/firefox, application support/bravesoftware, application support/microsoft edge, application support/arc,
 		library/safari, library/cookies, appdata/local/google/chrome, appdata/local/microsoft/edge, appdata/local/bravesoftware,
 		appdata/roaming/mozilla`,
@@ -74,19 +78,21 @@ type Filter struct {
 }
 
 func (s Filter) opens(name string) bool {
-	limited, selected := false, false
-	for _, glob := range s.Only {
+	limited, excluded := false, false
+	for i, glob := range s.Only {
 		glob, excludes := strings.CutPrefix(glob, "!")
 		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/")
-		if excludes && glob != "" && !strings.ContainsAny(glob, "[{") && matchesName(glob, name) && !selected {
-			return false
-		}
-		if !excludes {
-			limited = true
-			selected = selected || matchesName(strings.ToLower(glob), strings.ToLower(name)) || strings.Contains(glob, action.UnknownWord)
+		switch {
+		case excludes:
+			excluded = excluded || glob != "" && !strings.ContainsAny(glob, "[{") && matchesName(glob, name)
+		case matchesName(strings.ToLower(glob), strings.ToLower(name)) || strings.Contains(glob, action.UnknownWord):
+			return true
+		default:
+			// grep still opens what no glob matches, unless the first glob includes.
+			limited = limited || i == 0 || !s.Hidden
 		}
 	}
-	return selected || !limited && (s.Hidden || !strings.HasPrefix(name, "."))
+	return !excluded && !limited && (s.Hidden || !strings.HasPrefix(name, "."))
 }
 
 // PrivateIn returns the private files that a search of p would open: those at

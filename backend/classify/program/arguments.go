@@ -83,7 +83,11 @@ func (a *arguments) parse(words []string) {
 		case word == "--" && !a.dashes:
 			a.dashes = true
 		case len(word) > 1 && word[0] == '-' && !a.dashes:
+			before := len(a.options)
 			words = a.parseOption(word, words)
+			if leaf.base.traits&ordered != 0 && len(a.operands) > 0 {
+				a.demote(word, before)
+			}
 			last := a.options[len(a.options)-1]
 			afterUnknown = !last.known && last.value == ""
 			continue
@@ -106,6 +110,14 @@ func (a *arguments) parse(words []string) {
 	}
 }
 
+// demote makes an operand of a word that only looks like options, so that it meets no condition.
+func (a *arguments) demote(word string, firstOption int) {
+	a.operands = append(a.operands, word)
+	for i := firstOption; i < len(a.options); i++ {
+		a.options[i].at = nil
+	}
+}
+
 // declares reports whether word starts with one of the command's short options.
 func (c *command) declares(word string) bool {
 	_, ok := c.options[word[:min(len(word), 2)]]
@@ -118,7 +130,7 @@ func (a *arguments) parseOption(word string, rest []string) []string {
 		name, value, attached := strings.Cut(word, "=")
 		o, known := a.lookUp(name)
 		if o.role != "" && !attached && len(rest) > 0 {
-			value, rest = rest[0], rest[1:]
+			value, rest = a.nextValue(name, rest)
 		}
 		a.addOption(name, value, o, known)
 		return rest
@@ -137,12 +149,23 @@ func (a *arguments) parseOption(word string, rest []string) []string {
 		}
 		value := word[i+1:]
 		if value == "" && !o.attached && len(rest) > 0 {
-			value, rest = rest[0], rest[1:]
+			value, rest = a.nextValue(name, rest)
 		}
 		a.addOption(name, value, o, known)
 		break
 	}
 	return rest
+}
+
+// nextValue takes the next word for an option's value. One that looks like an option proves
+// nothing, since some values are optional: "journalctl -n --rotate". A pattern may look so.
+func (a *arguments) nextValue(name string, words []string) (value string, rest []string) {
+	value = words[0]
+	letters := strings.TrimLeft(value, "-")
+	if letters != value && letters != "" && letters[0] > '9' && name != "-e" && name != "--regexp" && a.leaf().base.traits&harmless == 0 {
+		a.unproved = true
+	}
+	return value, words[1:]
 }
 
 func (a *arguments) addOption(name, value string, o option, known bool) {

@@ -74,6 +74,8 @@ type Effect struct {
 	// Plain is the call without its global options, if it has any.
 	Plain []string
 	Flash *action.Flash
+	// Exact is set when its words can do more than Flash tells, as those of make or gdb can.
+	Exact bool
 
 	// Dir is the folder that it changes to first.
 	Dir   string

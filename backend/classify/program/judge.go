@@ -44,7 +44,7 @@ func judge(call Call, depth int) Effect {
 	}
 	j := &judgement{call: call, depth: depth}
 	j.Program = name
-	program, exact := root.find(name)
+	program, listed := root.find(name)
 	j.path = append(make([]*command, 0, 3), program)
 	j.parse(call.Words[1:])
 	j.applyRules()
@@ -54,7 +54,7 @@ func judge(call Call, depth int) Effect {
 		j.applyRoles()
 		j.finish()
 	}
-	if !exact || folder != "" && !systemFolders.Has(folder) {
+	if !listed || folder != "" && !systemFolders.Has(folder) {
 		j.Raise(action.Write, WhyRuns)
 	}
 	if folder != "" && !systemFolders.Has(folder) {
@@ -71,8 +71,8 @@ func (j *judgement) onlyAsksVersion() bool {
 	return j.call.Words[1] == "--version" || j.call.Words[1] == "--help" || j.rule.traits&version != 0
 }
 
-// find looks a program up by any usual spelling. Only an exact one can prove a read.
-func (c *command) find(name string) (program *command, exact bool) {
+// find looks a program up by any usual spelling. Only the listed one can prove a read.
+func (c *command) find(name string) (program *command, listed bool) {
 	if program := c.subcommands[name]; program != nil {
 		return program, true
 	}
@@ -154,6 +154,6 @@ func (j *judgement) finish() {
 		flash := j.flash
 		flash.Operation = j.rule.kind.operation
 		flash.Erase = j.rule.traits&erases != 0 || flash.Operation == "erase"
-		j.Flash = &flash
+		j.Flash, j.Exact = &flash, j.rule.traits&exact != 0 || j.leaf() == unknown
 	}
 }

@@ -18,6 +18,7 @@ func init() {
 	specials = map[string]func(*judgement){
 		"find": find, "fd": fd, "xargs": xargs, "parallel": parallel, "eval": eval, "dd": dd, "tar": tar,
 		"checkout": gitCheckout, "openocd": openocd, "log": byleaveLog, "download": download, "words": statementWords,
+		"sed": sedBackup,
 	}
 }
 
@@ -30,6 +31,7 @@ var (
 	findTests = verb.NewSet(`-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size -perm
 		-user -group -uid -gid -links -inum -samefile -fstype -maxdepth -mindepth -mtime -atime -ctime -mmin -amin -cmin -Btime -used
 		-anewer -cnewer -mnewer -Bmin -flags -context -printf`)
+	findNames   = verb.NewSet("-name -iname")
 	findRunners = verb.NewSet("-exec -execdir -ok -okdir")
 	findWriters = verb.NewSet("-fprint -fprint0 -fprintf -fls")
 )
@@ -48,7 +50,11 @@ func find(j *judgement) {
 				end++
 			}
 			if end > 0 {
-				j.Commands = append(j.Commands, replaced(words[:end], "{}", foundName))
+				command := replaced(words[:end], "{}", foundName)
+				if end < len(words) && words[end] == "+" {
+					command = append(command, foundName) // a second name can be an output, as for uniq
+				}
+				j.Commands = append(j.Commands, command)
 			}
 			words = words[min(end+1, len(words)):]
 		case word == "-delete":
@@ -58,12 +64,16 @@ func find(j *judgement) {
 			j.takeFile(Write, words[0])
 			words = words[1:]
 		case (findTests.Has(word) || strings.HasPrefix(word, "-newer")) && len(words) > 0:
-			if word == "-name" || word == "-iname" {
+			if findNames.Has(word) {
 				j.Globs = append(j.Globs, words[0])
 			}
 			words, tested = words[1:], true
 		case findFlags.Has(word):
-			negated = negated || word == "!" || word == "-not" || word == "-prune"
+			negated = negated || word == "!" || word == "-not" || word == "-prune" || word == ","
+			if word == "-o" || word == "-or" {
+				at := len(j.tail) - len(words) - 1
+				negated = negated || at < 2 || len(words) == 0 || !findNames.Has(j.tail[at-2]) || !findNames.Has(words[0])
+			}
 		case strings.HasPrefix(word, "-") || strings.HasPrefix(word, Unknown) && (tested || len(starts) > 0):
 			j.unproved = true
 		case !tested:
@@ -124,6 +134,29 @@ func parallel(j *judgement) {
 func eval(j *judgement) {
 	if slices.ContainsFunc(j.tail, func(word string) bool { return strings.Contains(word, Unknown) }) {
 		j.Raise(action.Destructive, WhyOpaque)
+	}
+}
+
+// sedBackup notes the copies that -i keeps, whose suffix can lead to any name.
+func sedBackup(j *judgement) {
+	files := j.Files
+	for _, o := range j.options {
+		if o.name != "-i" && o.name != "--in-place" || o.value == "" {
+			continue
+		}
+		pattern := o.value
+		if !strings.Contains(pattern, "*") {
+			pattern = "*" + pattern
+		}
+		if len(pattern) > maxVerbBytes || len(j.options) > maxVerbBytes {
+			j.Guarded = "keeps copies under names that are too many or too long to check"
+			return
+		}
+		for _, file := range files {
+			if file.Role == Update {
+				j.takeFile(Write, strings.ReplaceAll(pattern, "*", file.Name))
+			}
+		}
 	}
 }
 

@@ -70,7 +70,7 @@ var kinds = map[string]kind{
 	"opaque":      {class: action.Destructive, why: WhyOpaque},
 }
 
-type trait uint16
+type trait uint32
 
 const (
 	harmless trait = 1 << iota
@@ -88,12 +88,14 @@ const (
 	version
 	literal
 	numeric
+	ordered
+	exact
 )
 
 var traitNames = map[string]trait{
 	"harmless": harmless, "whole": wholeOptions, "global": globalOptions, "verbs": verbs, "deep": deep, "here": here,
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
-	"version": version, "literal": literal, "numeric": numeric,
+	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.

@@ -38,6 +38,8 @@ type scanner struct {
 	// extra are the words of an "args" list, which belong to the command beside it.
 	extra []string
 	paths []string
+	// encodings counts the strings of JSON that are open.
+	encodings int
 }
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}

@@ -15,13 +15,14 @@ import (
 var (
 	// producesText verbs describe many reads, as in "generates a report".
 	producesText = verb.NewSet("generate convert")
-	neutralVerbs = verb.NewSet("open load download capture convert resolve scrape generate")
+	neutralVerbs = verb.NewSet("open load download capture convert resolve scrape generate verify scan")
 	// certainDeletes outweigh a mild name when they open the description.
 	certainDeletes = verb.NewSet("delete destroy purge erase wipe revoke drop archive truncate terminate")
 
 	listingWords   = verb.NewSet("list ls tree glob")
 	statWords      = verb.NewSet("info stat exists")
 	searchWords    = verb.NewSet("search find grep lookup")
+	openingWords   = verb.NewSet("read content contents cat")
 	overwriteWords = verb.NewSet("write create save mkdir touch")
 	relocateWords  = verb.NewSet("move rename mv")
 )
@@ -74,9 +75,11 @@ func ownReading(words []string, t action.Tool) action.Class {
 		if described.Firm && described.Class != action.Read && !producesText.Has(described.Verb) {
 			class = action.Write
 		}
+	case name.Verb == described.Verb && described.Class == action.Read && producesText.Has(name.Verb):
+		class = action.Read // its object showed that: "Convert a time …"
 	case name.Firm:
 	case described.Class == "":
-		if name.Class == action.Read && opensWithUnknownVerb(words, name.Verb, t.Description) {
+		if name.Class == action.Read && verb.OpensWithUnknownVerb(t.Description, words[0]) {
 			class = ""
 		}
 	case name.Class == action.Write && words[0] == name.Verb && !described.Firm:
@@ -107,13 +110,6 @@ func isNeutral(r verb.Reading) bool {
 	return r.Class == "" || neutralVerbs.Has(r.Verb)
 }
 
-// opensWithUnknownVerb reports whether a description starts with the name's first word, which is
-// then the real verb: "amend_status" is no read if it is described as "Amends the status".
-func opensWithUnknownVerb(words []string, decided, description string) bool {
-	opening := verb.Opening(description)
-	return words[0] != decided && len(opening) > 0 && strings.HasPrefix(opening[0], words[0])
-}
-
 // offersChanges reports whether an argument selects among operations, not all of which only look.
 func offersChanges(schema []byte) bool {
 	offers := false
@@ -133,6 +129,8 @@ func (d *Definition) says(set verb.Set) bool { return slices.ContainsFunc(d.word
 // pathRole is what the tool does with the paths that it is given.
 func (d *Definition) pathRole(class action.Class) program.Role {
 	switch {
+	case class == action.Read && d.says(openingWords) && !d.says(searchWords):
+		return program.Read
 	case class == action.Read && d.says(listingWords), class == action.Read && slices.Equal(d.words, []string{"search", "files"}):
 		return program.List
 	case class == action.Read && d.says(statWords):

@@ -1,7 +1,7 @@
 package tool
 
 import (
-	"slices"
+	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,7 +25,11 @@ var (
 	proseKeys = verb.NewSet("body title content text description message comment summary note notes subject prompt markdown html oldtext newtext oldstring newstring pattern")
 	pathKeys  = verb.NewSet("path paths file files filepath filepaths filename dir directory folder source src localpath absolutepath relativepath attachment attachments cwd")
 	// targetKeys name where something is written.
-	targetKeys = verb.NewSet("destination dest dst target newpath outputpath outputfile savepath")
+	targetKeys = verb.NewSet("destination dest dst target newpath")
+	// outputKeys name a file that even a looking tool writes.
+	outputKeys = verb.NewSet(`outputpath outputfile outputfilepath outputfilename outputdir outputdirectory outfile outpath outdir
+		savepath saveto saveas savedir savetofile downloadpath downloaddir exportpath destinationpath destpath`)
+	folderKeys = verb.NewSet("cwd workdir workingdir workingdirectory")
 	hostKeys   = verb.NewSet("url urls uri host hostname")
 	// switchVerbs start keys such as "delete_branch" that turn deleting on.
 	switchVerbs = verb.NewSet("force should hard permanently permanent is auto")
@@ -33,6 +37,7 @@ var (
 
 // noteSwitch judges a key that is turned on, or that holds a request of its own.
 func (s *scanner) noteSwitch(key string, holdsObject bool) {
+	s.noteStage(key)
 	words := verb.Split(key[:min(len(key), maxShortBytes)])
 	for len(words) > 1 && switchVerbs.Has(words[0]) {
 		words = words[1:]
@@ -51,12 +56,33 @@ func (s *scanner) noteSwitch(key string, holdsObject bool) {
 	if orders {
 		s.Raise(action.Destructive, whyArguments)
 	}
+	if !holdsObject && changeSwitches.Has(foldKey(key)) {
+		s.Raise(action.Write, whyChanges)
+	}
 }
 
-const whyArguments = "is asked by its arguments to delete, archive or revoke something"
+// changeSwitches make a looking tool change something.
+var changeSwitches = verb.NewSet(`fix autofix apply write save savetofile savetodisk overwrite install repair
+	markread markasread markseen markasseen ack acknowledge consume create createifmissing createifnotexists autocreate`)
+
+// noteStage judges the stages of a MongoDB pipeline that store its result.
+func (s *scanner) noteStage(key string) {
+	if key == "$out" || key == "$merge" {
+		s.Raise(action.Write, "changes a database")
+	}
+}
+
+const (
+	whyArguments = "is asked by its arguments to delete, archive or revoke something"
+	whyChanges   = "is asked by its arguments to change something"
+)
 
 func (s *scanner) noteString(key string, raw jsontext.Value) {
+	s.noteStage(key)
 	folded := foldKey(key)
+	if requestKeys.Has(folded) && s.noteEncoded(raw) {
+		return
+	}
 	runs := commandKeys.Has(folded) || sqlKeys.Has(folded) || codeKeys.Has(folded)
 	if proseKeys.Has(folded) || len(raw) > maxShortBytes && !runs {
 		return
@@ -94,6 +120,27 @@ func (s *scanner) noteString(key string, raw jsontext.Value) {
 	}
 }
 
+// requestKeys may hold further arguments as JSON text.
+var requestKeys = verb.NewSet("body data payload json params parameters args arguments input request requests fields properties variables pipeline operations")
+
+// maxEncodings bounds JSON text inside JSON text, each level of which is read again.
+const maxEncodings = 2
+
+// noteEncoded judges a string that is itself JSON, and reports whether it is.
+func (s *scanner) noteEncoded(raw jsontext.Value) bool {
+	if s.encodings == maxEncodings || !bytes.ContainsAny(raw[:min(len(raw), 8)], "{[") {
+		return false
+	}
+	text, _ := jsontext.AppendUnquote(nil, raw) // the decoder has validated it
+	outer := s.decoder
+	s.decoder = jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	s.encodings++
+	err := s.value("")
+	s.encodings--
+	s.decoder = outer
+	return err == nil
+}
+
 var shellWords = verb.NewSet("shell bash sh terminal command ssh")
 
 func isNotNamePart(r rune) bool {
@@ -120,51 +167,9 @@ func (s *scanner) noteSelector(value string) bool {
 	if reading.Class == action.Destructive {
 		s.Raise(reading.Class, whyArguments)
 	} else if reading.Class == action.Write && (reading.Firm || reading.Verb == words[0]) {
-		s.Raise(reading.Class, "is asked by its arguments to change something")
+		s.Raise(reading.Class, whyChanges)
 	}
 	return reading.Class != ""
-}
-
-func (s *scanner) noteQuery(key, query string) {
-	if key == "query" && s.searchesFor(query) {
-		return
-	}
-	class := action.Read
-	if body, ok := strings.CutPrefix(strings.TrimSpace(query), "mutation"); ok {
-		_, fields, _ := strings.Cut(body, "{")
-		class = graphQLMutation(fields)
-	} else if strings.HasPrefix(key, "sql") || inline.IsSQL(query) {
-		class = inline.SQL(query)
-	}
-	if class == action.Destructive {
-		s.Raise(class, "deletes data from a database")
-	}
-	s.Raise(class, "changes a database")
-}
-
-var databaseWords = verb.NewSet("query sql db database select graphql cypher")
-
-// searchesFor reports whether a query is words to look for, such as "delete button", and no statement.
-func (s *scanner) searchesFor(query string) bool {
-	if !s.definition.namedRead || s.definition.says(databaseWords) && !s.definition.says(searchWords) {
-		return false
-	}
-	query = strings.ToLower(query)
-	return s.definition.says(searchWords) || !slices.ContainsFunc(
-		[]string{"delete from", "drop table", "drop database", "truncate table", "insert into", "mutation", ";"},
-		func(phrase string) bool { return strings.Contains(query, phrase) })
-}
-
-// graphQLMutation judges a mutation by the names of the fields that it calls.
-func graphQLMutation(fields string) action.Class {
-	for call := range strings.SplitSeq(fields, "(") {
-		name := strings.TrimSpace(call)
-		name = name[strings.LastIndexAny(name, " \t\n{}:")+1:]
-		if len(name) < maxShortBytes && verb.OfName(verb.Split(name)).Class == action.Destructive {
-			return action.Destructive
-		}
-	}
-	return action.Write
 }
 
 // noteAddress records a value that is a URL or a path.
@@ -176,12 +181,18 @@ func (s *scanner) noteAddress(key, value string) {
 	if !isFile {
 		name = value
 	}
+	if folderKeys.Has(key) {
+		s.Dir = name
+	}
 	scheme, _, isURL := strings.Cut(value, "://")
 	switch {
 	case !isFile && (isURL && !strings.ContainsAny(scheme, " /") || hostKeys.Has(key)):
 		if host := program.Host(value); host != "" {
 			s.Hosts = append(s.Hosts, host)
 		}
+	case outputKeys.Has(key), key != "target" && targetKeys.Has(key) && looksLikePath(name):
+		s.Raise(action.Write, program.WhyEdits)
+		s.Files = append(s.Files, program.File{Name: name, Role: outputRole(key)})
 	case targetKeys.Has(key) && s.definition.Class != action.Read:
 		s.Files = append(s.Files, program.File{Name: name, Role: program.Change})
 	case isFile, pathKeys.Has(key), strings.HasSuffix(key, "path"), strings.HasSuffix(key, "file"), strings.HasSuffix(key, "dir"), looksLikePath(value):
@@ -189,6 +200,13 @@ func (s *scanner) noteAddress(key, value string) {
 	case strings.ContainsAny(value, "./") && !strings.Contains(value, " "):
 		s.Files = append(s.Files, program.File{Name: value, Role: program.Mention})
 	}
+}
+
+func outputRole(key string) program.Role {
+	if strings.Contains(key, "dir") {
+		return program.Fill
+	}
+	return program.Change
 }
 
 func looksLikePath(value string) bool {

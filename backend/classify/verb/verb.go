@@ -23,6 +23,10 @@ var (
 	conjunctions = NewSet("and or then")
 	// lookVerbs settle a name that they start or end, as in "comment_list".
 	lookVerbs = NewSet("list search read get")
+	// lookNouns say "read" only while no verb stands beside them: "status_change" is none.
+	lookNouns = NewSet("status info history logs stat stats statistics summary details metadata tree health overview docs compute forecast")
+	// factNouns end the name of a read even after a word that could be a verb: "place_details".
+	factNouns = NewSet("details info stats statistics")
 )
 
 // Split cuts a name into lower-case words at punctuation and changes of case.
@@ -110,13 +114,15 @@ func ofClause(words []string) Reading {
 		return firm
 	case firm.Class != "":
 		return firm
+	case first.Class == action.Write && first.Verb != words[0] && factNouns.Has(last):
+		return known[last]
 	case first.Class == action.Write && (last == "search" || slices.Contains(words, "to")): // "pin_to_list"
 	case lookVerbs.Has(last):
 		first = known[last]
 		first.Firm = len(words) == 1 || last == "read"
 	case known[last].Class == action.Destructive && first.Class != action.Read:
 		return known[last]
-	case known[last].Class == action.Write && first.Verb != words[0] && !lookVerbs.Has(first.Verb): // "chat_history_share"
+	case known[last].Class == action.Write && (first.Verb != words[0] || lookNouns.Has(first.Verb)) && !lookVerbs.Has(first.Verb): // "chat_history_share"
 		return known[last]
 	case lookVerbs.Has(first.Verb):
 		first.Firm = first.Verb == words[0] && (last == "log" || known[last].Class.Rank() <= action.Read.Rank())

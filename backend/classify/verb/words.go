@@ -12,10 +12,11 @@ import (
 const (
 	firmReads = `get fetch retrieve describe show find lookup inspect explain whoami peek enumerate ls cat grep`
 
-	looseReads = `read list search query view browse count diff compare check validate verify status info history logs
+	looseReads = `read list search query view browse count diff compare check validate status info history logs
 		stat stats statistics summary summarize summarise details metadata tree blame preview help ping health
 		look see obtain return display print discover explore analyze analyse calculate compute estimate wait poll
-		head tail exists locate identify determine filter overview docs geocode provide recall suggest recommend parse examine forecast`
+		head tail exists locate identify determine filter overview docs geocode provide recall suggest recommend parse examine forecast
+		decode introspect autocomplete detect geolocate whois diagnose`
 
 	firmWrites = `create add update set edit modify write put patch insert upsert append prepend send publish upload save
 		move rename copy duplicate clone assign unassign approve unapprove reject submit enable disable activate deactivate
@@ -27,13 +28,21 @@ const (
 		decrement provision launch spawn migrate upgrade downgrade rollback revert mkdir mv cp drag persist remember
 		overwrite redeploy reindex finalize confirm ban kick claim consume dequeue enqueue pop ack switch checkout use
 		synchronize synchronise escalate snooze silence respond bump override increase decrease adjust resize
-		reassign reschedule resend dispatch emit broadcast enroll ingest cordon uncordon undo hide unhide`
+		reassign reschedule resend dispatch emit broadcast enroll ingest cordon uncordon undo hide unhide
+		amend finish authenticate reauthenticate signin signout signup impersonate allocate deallocate associate disassociate
+		bind unbind attest withdraw redeem mint swap borrow lend repay stake unstake donate purchase unenroll
+		reactivate reinstall reinstate recreate regenerate rebuild reprocess requeue resubmit reapply redo
+		abort halt shutdown poweroff hibernate wake isolate unisolate quarantine remediate repair refactor rewrite
+		annotate untag unlabel unflag unshare unlike unban unsnooze unsuspend unpause upvote downvote retweet repost
+		encrypt compress decompress unzip instantiate materialize seed populate inject compose paste swipe tap hover
+		turn tell demote delegate nominate onboard offboard teach tune finetune rearrange relocate`
 
 	looseWrites = `post run comment reply tag label commit merge push pull release deploy build import export sync trigger
 		schedule share star pin link lock follow watch block mute resolve complete open fork change scale reset store record
 		book order charge vote react forward download play capture connect disconnect request call test type select
 		transition draft index load backup rebase stash stage process handle perform protect flag track rate sign fix
-		format scrape crawl new bookmark place log`
+		format scrape crawl new bookmark place log
+		verify scan draw split lease reserve deposit bid boost train compile continue step mount extend setup`
 
 	firmDeletes = `delete del remove rm rmi rmdir destroy purge erase wipe revoke terminate drop truncate discard expunge prune
 		uninstall unpublish deregister unregister deprovision decommission teardown clear flush flushall flushdb cleanup forget
