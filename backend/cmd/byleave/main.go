@@ -15,9 +15,14 @@ import (
 
 const usage = `Byleave stands between your AI agents and everything they can change.
 
+  byleave setup [AGENT] [--yes] [--undo]
+                                        wire your agents to the gate, or unwire them; see setup --help
+  byleave doctor                        check the wiring
   byleave serve [--mode M]              run the gate in this terminal, without a window
   byleave run -- CMD…                   ask, then run the command
   byleave check [--mode M] -- CMD…      say what the gate would do, and why
+  byleave hook claude|codex|gemini|opencode
+                                        an agent's pre-tool hook, which setup installs
   byleave mcp [CONNECTOR]               serve MCP on stdio: one connector, or all
   byleave connector add NAME [--env K=V]… -- CMD…
   byleave connector add NAME --url URL [--header 'K: V']… [--client-id ID]
@@ -76,6 +81,11 @@ func dispatch(args []string) error {
 		return flag.ErrHelp
 	}
 	switch name, args := args[0], args[1:]; name {
+	case "hook":
+		return hook(args)
+	case "setup", "doctor":
+		// They live in the larger program, so that this one stays quick to start.
+		return serve(append([]string{name}, args...))
 	case "serve":
 		return serve(args)
 	case "run":

@@ -1,0 +1,129 @@
+// Package agent knows each agent's hook: how to read what it sends ([Agent.Read])
+// and how to answer so that it listens ([Agent.Allow], [Agent.Refuse]).
+//
+// It is linked into the program that starts for every tool call, so its tables
+// are switches and constants, which cost nothing at start-up.
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"byleave/backend/action"
+)
+
+// Agent is an agent that has a pre-tool hook, by its name on the command line.
+type Agent string
+
+// The agents.
+const (
+	Claude   Agent = "claude"
+	Codex    Agent = "codex"
+	Gemini   Agent = "gemini"
+	OpenCode Agent = "opencode"
+)
+
+// Name returns the name that cards show, or "" if there is no such agent.
+func (a Agent) Name() string {
+	switch a {
+	case Claude:
+		return "Claude Code"
+	case Codex:
+		return "Codex"
+	case Gemini:
+		return "Gemini CLI"
+	case OpenCode:
+		return "OpenCode"
+	}
+	return ""
+}
+
+// LongTimeout is how long set-up tells agents to wait for a hook or a gateway call.
+const LongTimeout = 24 * time.Hour
+
+// DefaultTimeout is how long the agent waits for a hook whose entry names no timeout.
+func (a Agent) DefaultTimeout() time.Duration {
+	switch a {
+	case Gemini:
+		return time.Minute
+	case OpenCode:
+		return LongTimeout // it would wait for ever
+	default:
+		return 10 * time.Minute
+	}
+}
+
+// Event is why a hook was called.
+type Event uint8
+
+// The events.
+const (
+	// Asks is a tool call that needs the gate's yes.
+	Asks Event = iota
+	// Passes is no action: the agent's bookkeeping, or news.
+	Passes
+	// Prompts says that the agent is about to show its own prompt for a call.
+	Prompts
+	// Ends is the end of the session.
+	Ends
+)
+
+// Call is what a hook was told.
+type Call struct {
+	Event  Event
+	Caller action.Caller
+	// Actions must all be allowed. Only a fetch from several addresses has more than one.
+	Actions []action.Action
+	// ServerAndTool is set for an MCP tool: the two names, joined by "_".
+	ServerAndTool string
+	// Receipt, if set, names a call that may come back as Prompts, and whose prompt may then be skipped.
+	Receipt string
+	// keepsPrompt is set where a yes would lift the agent's own sandbox or folder limits.
+	keepsPrompt bool
+}
+
+// Read reads a hook's input. The call's folder is workingFolder unless the input names one.
+func (a Agent) Read(input []byte, workingFolder string) (*Call, error) {
+	t := &toolCall{agent: a, Call: Call{Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}}
+	if payload := t.object("the input", input); a == OpenCode {
+		t.readOpenCode(payload)
+	} else {
+		t.readCommandHook(payload)
+	}
+	if t.err != nil {
+		return nil, fmt.Errorf("it could not read what %s sent: %w", a.Name(), t.err)
+	}
+	return &t.Call, nil
+}
+
+// Allow returns what to print once the gate has allowed a call. Where it is
+// empty, the agent goes on to its own permission check.
+func (a Agent) Allow(call *Call) string {
+	switch {
+	case call.Event == Prompts:
+		return `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}`
+	case call.keepsPrompt, a == Codex: // Codex takes an allow here for a failure
+		return ""
+	case a == Claude:
+		return permissionDecision("allow", `"Allowed by Byleave"`)
+	}
+	return `{"decision":"allow"}`
+}
+
+// RefusalStatus is the exit status that every agent takes for a refusal, given a reason on standard error.
+const RefusalStatus = 2
+
+// Refuse returns what to print to stop a call.
+func (a Agent) Refuse(reason string) string {
+	quoted, _ := json.Marshal(reason) // any string can be encoded
+	if a == Claude || a == Codex {
+		return permissionDecision("deny", string(quoted))
+	}
+	return `{"decision":"deny","reason":` + string(quoted) + `}`
+}
+
+// permissionDecision has no field to spare: Codex ignores a refusal that has one it does not know.
+func permissionDecision(decision, quotedReason string) string {
+	return `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"` + decision + `","permissionDecisionReason":` + quotedReason + `}}`
+}

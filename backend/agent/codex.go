@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+)
+
+func (t *toolCall) readCodex(payload object) {
+	switch t.tool {
+	case "Bash":
+		t.command(systemShell(), "")
+	case "apply_patch":
+		t.patch("command")
+	case "view_image":
+		t.read("path")
+	case "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource":
+		t.mcpResources()
+	case "request_permissions":
+		t.other()
+		t.Actions[0].LeavesSandbox = true
+	// Codex joins a tool's namespace to its name with nothing between.
+	case "update_plan", "request_user_input", "request_user_input_async", "tool_search", "wait", "clocksleep", "clockcurr_time",
+		"get_goal", "create_goal", "update_goal", "list_agent_models", "spawn_agent", "send_input", "wait_agent", "resume_agent", "close_agent",
+		"collaborationspawn_agent", "collaborationfollowup_task", "collaborationsend_message", "collaborationinterrupt_agent",
+		"collaborationlist_agents", "collaborationwait_agent":
+		t.bookkeeping()
+	default:
+		t.prefixedMCP("")
+	}
+	// Only an MCP tool's prompt may be skipped. For a command or a patch, Codex's prompt is the way out of its sandbox.
+	if t.ServerAndTool != "" {
+		t.Receipt = digest(optional[string](t, payload, "turn_id"), t.tool, t.input)
+	}
+}
+
+// digest names values in a form that suits a file name.
+func digest(values ...any) string {
+	hash := fnv.New128a()
+	_ = json.NewEncoder(hash).Encode(values) // they were read from JSON, and a hash takes any write
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}

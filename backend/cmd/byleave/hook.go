@@ -1,0 +1,187 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"byleave/backend/action"
+	"byleave/backend/agent"
+	"byleave/backend/client"
+)
+
+const (
+	// deadlineMargin is how long before the agent gives up that the hook does. An agent that gives up may run the call.
+	deadlineMargin = 10 * time.Second
+	// firstReplyTimeout keeps a gate that hangs from holding the agent for as long as a person may.
+	firstReplyTimeout = 2 * time.Minute
+)
+
+// hookRun is one call of an agent's hook.
+type hookRun struct {
+	agent agent.Agent
+	// home is the data folder, if the hook's entry names one.
+	home     string
+	deadline time.Time
+	// ended gets the answer, and any reason to stop waiting for it. The first counts.
+	ended chan hookAnswer
+}
+
+// hookAnswer is what to print, unless there is an error.
+type hookAnswer struct {
+	output string
+	err    error
+}
+
+// hook answers an agent's hook. Every failure is a refusal in the agent's own
+// form, because agents take any other failure for no objection.
+func hook(args []string) error {
+	h := &hookRun{ended: make(chan hookAnswer)}
+	answer := hookAnswer{err: h.configure(args)}
+	if errors.Is(answer.err, flag.ErrHelp) {
+		return answer.err
+	} else if answer.err == nil {
+		go h.answer()
+		select {
+		case answer = <-h.ended:
+		case <-time.After(time.Until(h.deadline)):
+			answer.err = fmt.Errorf("there was no answer before %s would have stopped waiting", h.agent.Name())
+		}
+	}
+	if answer.err == nil && answer.output != "" {
+		_, answer.err = fmt.Println(answer.output)
+	}
+	if answer.err == nil {
+		return nil
+	}
+	reason := fmt.Sprintf("Byleave refused this, so it did not run: %v. Tell the user, and do not work around it.", answer.err)
+	if decided := (exitError{}); errors.As(answer.err, &decided) && decided.status == exitRefused && decided.message != "" {
+		reason = decided.message
+	}
+	// Dying of a closed pipe would not count as a refusal.
+	signal.Ignore(syscall.SIGPIPE)
+	fmt.Println(h.agent.Refuse(reason))
+	fmt.Fprintln(os.Stderr, reason)
+	return exitError{status: agent.RefusalStatus}
+}
+
+func (h *hookRun) configure(args []string) error {
+	if len(args) > 0 {
+		h.agent = agent.Agent(args[0])
+	}
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.StringVar(&h.home, "home", "", "")
+	seconds := flags.Uint("timeout", uint(h.agent.DefaultTimeout().Seconds()), "")
+	operands, rest, err := parse(flags, args)
+	if err != nil {
+		return err
+	}
+	if len(operands) != 1 || len(rest) > 0 || h.agent.Name() == "" {
+		return errors.New("its hook was not started as `byleave hook claude|codex|gemini|opencode`")
+	}
+	timeout := time.Duration(min(*seconds, uint(agent.LongTimeout.Seconds()))) * time.Second
+	h.deadline = time.Now().Add(timeout - min(deadlineMargin, timeout/4))
+	if h.home == "" {
+		h.home, err = client.Home()
+	}
+	return err
+}
+
+func (h *hookRun) answer() {
+	var answer hookAnswer
+	defer func() {
+		if fault := recover(); fault != nil {
+			answer.err = fmt.Errorf("its hook failed (%v)", fault)
+		}
+		h.ended <- answer
+	}()
+	call, err := h.read()
+	if answer.err = err; err == nil {
+		answer.output, answer.err = h.handle(call)
+	}
+}
+
+func (h *hookRun) read() (*agent.Call, error) {
+	input, err := io.ReadAll(io.LimitReader(os.Stdin, client.LargestRequest+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(input) > client.LargestRequest {
+		return nil, fmt.Errorf("the call is larger than the limit of %d MiB", client.LargestRequest>>20)
+	}
+	folder, _ := os.Getwd() // most inputs name their own, and the gate is stricter with none
+	return h.agent.Read(input, folder)
+}
+
+func (h *hookRun) handle(call *agent.Call) (output string, err error) {
+	switch call.Event {
+	case agent.Asks:
+		if err := h.ask(call); err != nil {
+			return "", err
+		}
+		if call.Receipt != "" {
+			agent.NewReceipts(h.home, call).Leave(call.Receipt)
+		}
+		return h.agent.Allow(call), nil
+	case agent.Prompts:
+		if call.Receipt != "" && agent.NewReceipts(h.home, call).Take(call.Receipt) {
+			return h.agent.Allow(call), nil
+		}
+	case agent.Ends:
+		agent.NewReceipts(h.home, call).Clear()
+		// A gate that is not running has no session to end.
+		if conn, err := client.Dial(h.home); err == nil {
+			defer conn.Close()
+			_, _ = conn.Do(&client.Request{Op: client.OpEnd, Caller: call.Caller}, nil)
+		}
+	case agent.Passes:
+	}
+	return "", nil
+}
+
+// ask returns nil only if the gate allows each of the call's actions.
+func (h *hookRun) ask(call *agent.Call) error {
+	call.Caller.Deadline = h.deadline
+	err := errors.New("the call holds no action")
+	for i := range call.Actions {
+		if err = h.askOne(call, &call.Actions[i]); err != nil {
+			break
+		}
+	}
+	return err
+}
+
+func (h *hookRun) askOne(call *agent.Call, a *action.Action) error {
+	conn, err := client.Connect(h.home)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := conn.SetDeadline(time.Now().Add(firstReplyTimeout)); err != nil {
+		return err
+	}
+	reply, err := conn.Do(&client.Request{Op: client.OpAsk, Caller: call.Caller, Action: *a, Name: call.ServerAndTool}, func() {
+		_ = conn.SetDeadline(time.Time{}) // if this fails, the card is withdrawn early
+		h.watchAgent()
+	})
+	return cmp.Or(err, refusal(reply.Outcome))
+}
+
+// watchAgent ends the hook, and with it the card, when the agent cancels the call or goes away.
+// It starts only once a card waits, so that calls which need none do not pay for it.
+func (h *hookRun) watchAgent() {
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		for tick := time.Tick(100 * time.Millisecond); !abandoned() && len(stop) == 0; {
+			<-tick
+		}
+		h.ended <- hookAnswer{err: errors.New("the call was cancelled while it waited for an answer")}
+	}()
+}
