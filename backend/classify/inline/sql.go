@@ -81,6 +81,21 @@ func hasOddQuoting(text string) bool {
 	return (strings.ContainsAny(text, "$[") || strings.Contains(text, "/*")) && oddQuoting().MatchString(text)
 }
 
+// deletedObjects follow a deleting keyword in a statement, and seldom in a sentence.
+var deletedObjects = verb.NewSet("from table database schema keyspace index view collection")
+
+// PlainlyDeletes reports whether text of unknown purpose is a statement that deletes.
+func PlainlyDeletes(text string) bool {
+	found := false
+	if IsSQL(text) {
+		scanSQL(text, false, func(word, previous string, _ byte) bool {
+			found = sqlDeletes.Has(previous) && deletedObjects.Has(word) || previous == "detach" && word == "delete"
+			return !found
+		})
+	}
+	return found
+}
+
 // scanSQL visits each word outside strings and comments, with the word before
 // it in its statement and the byte after it, until visit returns false.
 func scanSQL(text string, mysql bool, visit func(word, previous string, next byte) bool) {

@@ -114,10 +114,11 @@ func (e *Effect) Raise(class action.Class, why string) {
 
 // Reasons that several places give.
 const (
-	WhyOpaque  = "runs text that cannot be inspected"
-	WhyLooks   = "only looks"
-	WhyEdits   = "changes files"
-	WhyNetwork = "uses the network"
-	whyDeletes = "deletes or discards something"
-	WhyRuns    = "runs a program that can change things"
+	WhyOpaque   = "runs text that cannot be inspected"
+	WhyLooks    = "only looks"
+	WhyEdits    = "changes files"
+	WhyNetwork  = "uses the network"
+	whyDeletes  = "deletes or discards something"
+	whyDatabase = "deletes data from a database"
+	WhyRuns     = "runs a program that can change things"
 )

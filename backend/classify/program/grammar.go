@@ -1,7 +1,6 @@
 package program
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -25,17 +24,13 @@ var (
 	// finalVerbs are followed by names, which may look like anything. The list is short
 	// because most verbs also name some cloud service: "aws transfer", "az search".
 	finalVerbs = verb.NewSet("create add get describe show install i clone new init apply set exec help")
-
-	flashVerbs    = verb.NewSet("write upload program load download burn install update w")
-	binaryFormats = verb.NewSet(".bin .elf .img .axf")
-	imageFormats  = verb.NewSet(".hex .ihex .uf2 .dfu .s19 .s37 .srec .ino .ihx .mot .gbl .cyacd .bit .svf .jed .sof .pof")
 )
 
 // deletesByVerb reads a call as "program nouns… verb names…", the grammar of
 // most cloud and service tools.
 func (j *judgement) deletesByVerb() bool {
 	for _, o := range j.options {
-		if optionDeletes(o.name) && o.value != "false" {
+		if optionDeletes(o.name) && o.value != "false" && !j.erasesBoard(o.name) {
 			return true
 		}
 	}
@@ -50,7 +45,7 @@ func (j *judgement) deletesByVerb() bool {
 	}
 	for i, operand := range j.operands[:min(len(j.operands), maxVerbDepth)] {
 		doubtful := slices.Contains(j.doubtful, i)
-		if len(operand) > maxVerbBytes || strings.ContainsAny(operand, " /.=\n") || doubtful && i+len(j.names) > 1 {
+		if len(operand) > maxVerbBytes || j.erasesBoard(operand) || strings.ContainsAny(operand, " /.=\n") || doubtful && i+len(j.names) > 1 {
 			continue
 		}
 		if finalVerbs.Has(operand) && !doubtful {
@@ -74,33 +69,9 @@ func optionDeletes(name string) bool {
 	return slices.ContainsFunc(words, deletingWords.Has) && !slices.ContainsFunc(words, qualifiers.Has)
 }
 
-var testWords = verb.NewSet("test tests runtests")
-
-// noticeFlashing recognises an unlisted program that is told to flash, or to send an image to a board.
-func (j *judgement) noticeFlashing() {
-	words := slices.Clone(j.operands[:min(len(j.operands), maxVerbDepth)])
-	for _, o := range j.options {
-		words = append(words, strings.TrimLeft(o.name, "-"), o.value)
-	}
-	var flash action.Flash
-	var binary string
-	for _, word := range words {
-		if imageFormats.Has(path.Ext(word)) {
-			flash.Firmware = word
-		} else if binaryFormats.Has(path.Ext(word)) {
-			binary = word
-		} else if strings.HasPrefix(word, "/dev/tty") && word != "/dev/tty" || strings.HasPrefix(word, "/dev/cu.") {
-			flash.Device = word
-		}
-	}
-	// A plain binary could be anything, so it takes a serial port or a program named for flashing as well.
-	named := strings.Contains(strings.ToLower(j.Program), "flash") || strings.Contains(strings.ToLower(j.Program), "dfu")
-	sends := slices.ContainsFunc(words, flashVerbs.Has)
-	if flash.Firmware == "" && (named || flash.Device != "") {
-		flash.Firmware = binary
-	}
-	if slices.Contains(words, "flash") || flash.Firmware != "" && (flash.Device != "" || named || sends) {
-		j.flash, j.rule.kind = flash, kinds["flash"]
-		j.Raise(action.Device, j.rule.kind.why)
-	}
+// erasesBoard reports whether word is the erase of a call that is already known to reach a board.
+func (j *judgement) erasesBoard(word string) bool {
+	return j.Class == action.Device && strings.HasPrefix(strings.TrimLeft(word, "-"), "erase")
 }
+
+var testWords = verb.NewSet("test tests runtests")

@@ -139,11 +139,14 @@ func (j *judgement) finish() {
 	if j.unproved || loose {
 		j.Raise(action.Write, "has an option or argument that is not known to be harmless")
 	}
-	if j.rule.traits&verbs != 0 && j.deletesByVerb() {
-		j.Raise(action.Destructive, whyDeletes)
-	}
 	if j.leaf() == unknown {
 		j.noticeFlashing()
+	}
+	if j.rule.traits&verbs != 0 {
+		if j.deletesByVerb() {
+			j.Raise(action.Destructive, whyDeletes)
+		}
+		j.noticeCarried()
 	}
 	if !j.hasProgram && j.rule.input != text {
 		j.Input = j.rule.input

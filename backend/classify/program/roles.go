@@ -200,7 +200,7 @@ func (e *Effect) inspect(language Role, program string, depth int) {
 	}
 	if language == SQL {
 		if inline.SQL(program) == action.Destructive {
-			e.Raise(action.Destructive, "deletes data from a database")
+			e.Raise(action.Destructive, whyDatabase)
 		}
 		return
 	}
@@ -211,20 +211,8 @@ func (e *Effect) inspect(language Role, program string, depth int) {
 	for _, name := range found.Names {
 		e.Files = append(e.Files, File{name, Mention})
 	}
-	if depth >= maxCodeDepth {
-		return
-	}
 	for _, line := range found.Commands {
-		for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-			words := strings.Fields(strings.ReplaceAll(piece, Unknown, "_"))
-			for layer := 0; len(words) > 0 && layer <= maxCodeDepth; layer++ {
-				inner := judge(Call{Words: words}, depth+1)
-				if inner.Class == action.Destructive {
-					e.Raise(inner.Class, inner.Why)
-				}
-				words = inner.Wrapped
-			}
-		}
+		e.inspectLine(line, depth)
 	}
 }
 

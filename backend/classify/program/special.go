@@ -18,7 +18,7 @@ func init() {
 	specials = map[string]func(*judgement){
 		"find": find, "fd": fd, "xargs": xargs, "parallel": parallel, "eval": eval, "dd": dd, "tar": tar,
 		"checkout": gitCheckout, "openocd": openocd, "log": byleaveLog, "download": download, "words": statementWords,
-		"sed": sedBackup,
+		"sed": sedBackup, "graphql": graphQL,
 	}
 }
 

@@ -84,7 +84,7 @@ func ownReading(words []string, t action.Tool) action.Class {
 		}
 	case name.Class == action.Write && words[0] == name.Verb && !described.Firm:
 		// "Returns the new id" does not outweigh a name that opens with a writing verb.
-	case name.Class == action.Destructive && described.Class == action.Write:
+	case name.Class == action.Destructive && described.Class == action.Write && described.Verb != "create":
 	default:
 		class = described.Class
 	}

@@ -131,7 +131,7 @@ func OpensWithUnknownVerb(text, nameStart string) bool {
 	if len(words) == 0 || inflected(words[0]).Class != "" || clauseOpeners.Has(words[0]) {
 		return false
 	}
-	return strings.HasPrefix(words[0], nameStart) || len(words) > 1 && objectOpeners.Has(words[1])
+	return len(nameStart) > 2 && strings.HasPrefix(words[0], nameStart) || len(words) > 1 && objectOpeners.Has(words[1])
 }
 
 func firstSentence(text string) (sentence, later string) {

@@ -22,7 +22,7 @@ var (
 		"generate": NewSet("uuid"),
 		"verify":   NewSet("if whether that signature signed connection connectivity"),
 	}
-	queryObjects = NewSet("select search readonly")
+	queryObjects = NewSet("select search searches readonly")
 
 	// changePhrases list the objects that make a looking verb do more.
 	changePhrases = map[string]Set{
@@ -33,7 +33,6 @@ var (
 		"recall":   NewSet("email message"),
 		"identify": NewSet("traits"),
 		"list":     NewSet("sale"),
-		"return":   NewSet("order"),
 	}
 )
 
@@ -49,6 +48,8 @@ func inPhrase(main Reading, rest []string) Reading {
 		return Reading{Class: action.Read, Verb: main.Verb, Firm: true}
 	case has(changePhrases), main.Class == action.Read && len(object) > 1 && follows(object[:2], "a", "new"):
 		return Reading{Class: action.Write, Verb: main.Verb}
+	case main.Verb == "return" && len(rest) > 0 && rest[0] == "to":
+		return vocabulary()["navigate"]
 	case (main.Verb == "move" || main.Verb == "send") && sendsToBin(rest):
 		return vocabulary()["archive"]
 	case main.Verb == "check" && checksInOrOut(rest):

@@ -68,6 +68,8 @@ func OfName(words []string) Reading {
 			end = len(words)
 		}
 		if clause := ofClause(words[:end]); clause.Class.Rank() > strictest.Class.Rank() {
+			// A word that opens a later clause is a verb: "check_and_fix".
+			clause.Firm = clause.Firm || strictest.Class == action.Read && clause.Verb == words[0] && sideEffects.Has(clause.Verb)
 			strictest = clause
 		}
 		words = words[min(end+1, len(words)):]

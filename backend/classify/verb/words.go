@@ -16,7 +16,7 @@ const (
 		stat stats statistics summary summarize summarise details metadata tree blame preview help ping health
 		look see obtain return display print discover explore analyze analyse calculate compute estimate wait poll
 		head tail exists locate identify determine filter overview docs geocode provide recall suggest recommend parse examine forecast
-		decode introspect autocomplete detect geolocate whois diagnose`
+		decode encode introspect autocomplete detect geolocate whois diagnose`
 
 	firmWrites = `create add update set edit modify write put patch insert upsert append prepend send publish upload save
 		move rename copy duplicate clone assign unassign approve unapprove reject submit enable disable activate deactivate
