@@ -75,15 +75,7 @@ func (c *command) changeShell(sc *scope, argv []string) {
 	case "cd", "pushd", "popd":
 		c.changeFolder(sc, argv)
 	case "read", "mapfile", "readarray", "getopts", "unset":
-		for _, variable := range argv[1:] {
-			if syntax.ValidName(variable) {
-				sc.assign(variable, word{text: program.Unknown, dynamic: true}, false)
-			} else if strings.ContainsAny(variable, "["+program.Unknown) {
-				sc.tainted, sc.volatile = true, true
-				c.emitText(sc, c.part.Text, action.Write, whyRiskySetting)
-			}
-		}
-		sc.forgetValues()
+		c.setVariables(sc, argv)
 	case "source", ".":
 		// What a file sets is beyond sight, and its own part asks. Paths still count from here.
 		sc.volatile = true
@@ -101,6 +93,24 @@ func (c *command) changeShell(sc *scope, argv []string) {
 			sc.input = c.inner.input
 		}
 	}
+}
+
+// setVariables follows a builtin such as read, whose words name variables.
+func (c *command) setVariables(sc *scope, argv []string) {
+	for i, variable := range argv[1:] {
+		option, isOption := strings.CutPrefix(variable, "-")
+		previous, afterOption := strings.CutPrefix(argv[i], "-")
+		_, array, _ := strings.Cut(option, "a")
+		switch {
+		case afterOption && strings.TrimLeft(previous, "rse") == "p": // a prompt
+		case syntax.ValidName(variable):
+			sc.assign(variable, word{text: program.Unknown, dynamic: true}, false)
+		case strings.ContainsAny(variable, "["+program.Unknown), isOption && array != "": // as in -aPATH
+			sc.tainted, sc.volatile = true, true
+			c.emitText(sc, c.part.Text, action.Write, whyRiskySetting)
+		}
+	}
+	sc.forgetValues()
 }
 
 func (c *command) changeFolder(sc *scope, argv []string) {

@@ -35,7 +35,7 @@ var commonOptions = verb.NewSet(`all almost-all human-readable si recursive reve
 	truncate-set1 ignore-garbage algorithm untagged base64 field padding round grouping no-symlinks strip dereference-recursive devices
 	slurpfile rawfile args jsonargs ascii-output color-output monochrome-output raw-output0 seq stream unbuffered radix encoding
 	print-file-name hardware-platform boot heading login runlevel short description release codename id seconds lohi gibi mebi
-	cols rows tree bus parse extended online offline ascii output-all nodeps topology perms scsi target source show-pids arguments
+	cols rows tree bus parse extended online offline ascii output-all nodeps topology perms scsi target source show-pids show-parents arguments
 	headers file-header program-headers section-headers sections segments symbols syms dynamic relocs notes demangle
 	skip-alias read-alias year monday sunday three julian week months basename existing limit statistics regexp`)
 

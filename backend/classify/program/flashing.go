@@ -11,7 +11,9 @@ import (
 )
 
 var (
-	flashVerbs   = verb.NewSet("write upload program load download burn install update w")
+	flashVerbs = verb.NewSet("write upload program load download burn install update w")
+	// boardVerbs need no image, given a serial port.
+	boardVerbs   = verb.NewSet("upload program burn update")
 	imageFormats = verb.NewSet(".hex .ihex .ihx .uf2 .dfu .s19 .s37 .srec .mot .ino .gbl .cyacd .bit .svf .jed .sof .pof")
 	// binaryFormats could be anything, so they count only beside a serial port or a program named for flashing.
 	binaryFormats = verb.NewSet(".bin .elf .img .axf")
@@ -29,6 +31,9 @@ func saysFlash(name string) bool {
 }
 
 func isSerialPort(word string) bool {
+	if number, ok := strings.CutPrefix(word, "COM"); ok {
+		return number != "" && strings.Trim(number, "0123456789") == ""
+	}
 	return strings.HasPrefix(word, "/dev/tty") && word != "/dev/tty" || strings.HasPrefix(word, "/dev/cu.") || strings.HasPrefix(word, "/dev/serial/")
 }
 
@@ -61,7 +66,7 @@ func (j *judgement) noticeFlashing() {
 	switch {
 	case erase && flash.Firmware == "" && (told || flash.Device != ""):
 		j.rule.kind = kinds["erase"]
-	case told, flash.Firmware != "" && (reachesBoard || slices.ContainsFunc(words, flashVerbs.Has)):
+	case told, flash.Device != "" && slices.ContainsFunc(words, boardVerbs.Has), flash.Firmware != "" && (reachesBoard || slices.ContainsFunc(words, flashVerbs.Has)):
 		j.rule.kind = kinds["flash"]
 	default:
 		return

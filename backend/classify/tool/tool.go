@@ -75,7 +75,7 @@ func ownReading(words []string, t action.Tool) action.Class {
 		if described.Firm && described.Class != action.Read && !producesText.Has(described.Verb) {
 			class = action.Write
 		}
-	case name.Verb == described.Verb && described.Class == action.Read && producesText.Has(name.Verb):
+	case name.Verb == described.Verb && described.Class == action.Read && (producesText.Has(name.Verb) || name.Verb == "execute"):
 		class = action.Read // its object showed that: "Convert a time …"
 	case name.Firm:
 	case described.Class == "":

@@ -127,7 +127,11 @@ func ownsUp(text string) bool {
 // lists lack. An object after it shows that, and so does a name that starts alike.
 func OpensWithUnknownVerb(text, nameStart string) bool {
 	sentence, _ := firstSentence(text)
-	words := withoutFillers(Split(sentence))
+	all := Split(sentence)
+	words := withoutFillers(all)
+	if skipped := len(all) - len(words); skipped > 0 && (all[skipped-1] == "a" || all[skipped-1] == "an") {
+		return false // a noun: "Performs a fuzzy search"
+	}
 	if len(words) == 0 || inflected(words[0]).Class != "" || clauseOpeners.Has(words[0]) {
 		return false
 	}

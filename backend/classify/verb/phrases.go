@@ -22,7 +22,8 @@ var (
 		"generate": NewSet("uuid"),
 		"verify":   NewSet("if whether that signature signed connection connectivity"),
 	}
-	queryObjects = NewSet("select search searches readonly")
+	statementVerbs = NewSet("insert update delete replace write ddl dml")
+	queryObjects   = NewSet("select search searches readonly find prom promql trace jql soql log")
 
 	// changePhrases list the objects that make a looking verb do more.
 	changePhrases = map[string]Set{
@@ -44,6 +45,11 @@ func inPhrase(main Reading, rest []string) Reading {
 		return listed && slices.ContainsFunc(object, set.Has)
 	}
 	switch {
+	case main.Verb == "start" && len(rest) > 0 && rest[0] == "here": // advice to the caller
+		return Reading{}
+	case main.Class == action.Write && (follows(rest, "discarding", "all") || follows(rest, "be", "lost")):
+		return vocabulary()["archive"]
+	case main.Class == action.Write && slices.ContainsFunc(rest, statementVerbs.Has): // "Runs SELECT/INSERT …"
 	case has(lookPhrases), (main.Verb == "run" || main.Verb == "execute") && follows(object, "read", "only"):
 		return Reading{Class: action.Read, Verb: main.Verb, Firm: true}
 	case has(changePhrases), main.Class == action.Read && len(object) > 1 && follows(object[:2], "a", "new"):

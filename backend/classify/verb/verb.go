@@ -61,6 +61,9 @@ func OfName(words []string) Reading {
 	if slices.Contains(words, "drag") {
 		return vocabulary()["drag"] // whatever follows, it drops nothing for good
 	}
+	if follows(words, "factory", "reset") {
+		return vocabulary()["wipe"]
+	}
 	var strictest Reading
 	for len(words) > 0 {
 		end := slices.IndexFunc(words, conjunctions.Has)

@@ -16,7 +16,7 @@ const (
 		stat stats statistics summary summarize summarise details metadata tree blame preview help ping health
 		look see obtain return display print discover explore analyze analyse calculate compute estimate wait poll
 		head tail exists locate identify determine filter overview docs geocode provide recall suggest recommend parse examine forecast
-		decode encode introspect autocomplete detect geolocate whois diagnose`
+		decode encode introspect autocomplete detect geolocate whois diagnose troubleshoot`
 
 	firmWrites = `create add update set edit modify write put patch insert upsert append prepend send publish upload save
 		move rename copy duplicate clone assign unassign approve unapprove reject submit enable disable activate deactivate
@@ -42,7 +42,7 @@ const (
 		book order charge vote react forward download play capture connect disconnect request call test type select
 		transition draft index load backup rebase stash stage process handle perform protect flag track rate sign fix
 		format scrape crawl new bookmark place log
-		verify scan draw split lease reserve deposit bid boost train compile continue step mount extend setup`
+		verify scan draw split lease reserve deposit bid boost train compile continue step mount extend setup prepare`
 
 	firmDeletes = `delete del remove rm rmi rmdir destroy purge erase wipe revoke terminate drop truncate discard expunge prune
 		uninstall unpublish deregister unregister deprovision decommission teardown clear flush flushall flushdb cleanup forget
