@@ -82,7 +82,7 @@ func hasOddQuoting(text string) bool {
 }
 
 // deletedObjects follow a deleting keyword in a statement, and seldom in a sentence.
-var deletedObjects = verb.NewSet("from table database schema keyspace index view collection")
+var deletedObjects = verb.NewSet("from table database schema keyspace index view collection user role warehouse trigger function procedure sequence extension materialized")
 
 // PlainlyDeletes reports whether text of unknown purpose is a statement that deletes.
 func PlainlyDeletes(text string) bool {

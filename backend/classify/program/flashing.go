@@ -60,7 +60,7 @@ func (j *judgement) noticeFlashing() {
 	}
 	name := strings.ToLower(j.Program)
 	reachesBoard := flash.Device != "" || strings.Contains(name, "flash") || strings.Contains(name, "dfu")
-	if reachesBoard {
+	if reachesBoard || slices.Contains(words, "program") || slices.Contains(words, "burn") {
 		flash.Firmware = cmp.Or(flash.Firmware, binary)
 	}
 	switch {

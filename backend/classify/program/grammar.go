@@ -21,6 +21,8 @@ var (
 	deletingWords   = verb.NewSet("delete purge destroy wipe erase uninstall")
 	// qualifiers make such an option a setting, as in --no-delete or --delete-on-termination.
 	qualifiers = verb.NewSet("no skip on auto protection policy retention enable disable allow prevent soft show list after")
+	// forcedVerbs discard something when they need forcing.
+	forcedVerbs = verb.NewSet("clean reset")
 	// finalVerbs are followed by names, which may look like anything. The list is short
 	// because most verbs also name some cloud service: "aws transfer", "az search".
 	finalVerbs = verb.NewSet("create add get describe show install i clone new init apply set exec help")
@@ -35,6 +37,12 @@ func (j *judgement) deletesByVerb() bool {
 		}
 	}
 	if j.leaf() == unknown {
+		// Its options may be whole words behind one dash, which were read as letters.
+		if slices.ContainsFunc(j.tail, func(word string) bool {
+			return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && optionDeletes(word) && !j.erasesBoard(word)
+		}) {
+			return true
+		}
 		name := verb.Split(j.Program)
 		if reading := verb.OfName(name); reading.Firm && reading.Class == action.Destructive && !strings.Contains(j.Program, ".") {
 			return true
@@ -48,11 +56,14 @@ func (j *judgement) deletesByVerb() bool {
 		if len(operand) > maxVerbBytes || j.erasesBoard(operand) || strings.ContainsAny(operand, " /.=\n") || doubtful && i+len(j.names) > 1 {
 			continue
 		}
+		if forcedVerbs.Has(operand) && j.has("-f", "--force", "--all", "--hard", "-y", "--yes") {
+			return true
+		}
 		if finalVerbs.Has(operand) && !doubtful {
 			return false
 		}
 		words := verb.Split(operand)
-		if reading := verb.OfName(words); reading.Class == action.Destructive && (reading.Firm || len(words) > 1 || i > 0 || operand == "clean" && j.has("-f", "--force", "--all")) {
+		if reading := verb.OfName(words); reading.Class == action.Destructive && (reading.Firm || len(words) > 1 || i > 0 || operand == "trash") {
 			return true
 		}
 	}
