@@ -63,6 +63,9 @@ func (j *judgement) noticeFlashing() {
 	if reachesBoard || slices.Contains(words, "program") || slices.Contains(words, "burn") {
 		flash.Firmware = cmp.Or(flash.Firmware, binary)
 	}
+	if strings.Contains(name, "flash") && j.has("--board", "--chip", "--mcu") {
+		told = true
+	}
 	switch {
 	case erase && flash.Firmware == "" && (told || flash.Device != ""):
 		j.rule.kind = kinds["erase"]

@@ -44,7 +44,7 @@ const (
 		format scrape crawl new bookmark place log
 		verify scan draw split lease reserve deposit bid boost train compile continue step mount extend setup prepare`
 
-	firmDeletes = `delete del remove rm rmi rmdir destroy purge erase wipe revoke terminate drop truncate discard expunge prune
+	firmDeletes = `delete deleteall del remove rm rmi rmdir destroy purge erase wipe revoke terminate drop truncate discard expunge prune
 		uninstall unpublish deregister unregister deprovision decommission teardown clear flush flushall flushdb cleanup forget
 		unprotect obliterate nuke shred evict yank undeploy autoremove undefine`
 
