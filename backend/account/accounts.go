@@ -67,7 +67,7 @@ func addUser(name, passphraseHash string) Change {
 
 // Create prepares a new local account, signed in.
 func Create(s *store.Store, name, passphrase string) (Change, error) {
-	name, err := cleanName(name)
+	name, err := CleanName(name)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func SignIn(s *store.Store, name, passphrase string) (Change, error) {
 
 // CreateOrganization prepares a new organization, and the switch to it.
 func CreateOrganization(s *store.Store, userID, name string) (Change, error) {
-	name, err := cleanName(name)
+	name, err := CleanName(name)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,8 @@ func named(name string) func(store.Organization) bool {
 	return func(o store.Organization) bool { return strings.EqualFold(o.Name, name) }
 }
 
-func cleanName(name string) (string, error) {
+// CleanName tidies the spacing of a name that a person typed, and checks it.
+func CleanName(name string) (string, error) {
 	name = strings.Join(strings.Fields(name), " ")
 	switch {
 	case name == "":

@@ -2,7 +2,6 @@ package connector
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -45,8 +44,16 @@ func (m *Manager) Propose(ctx context.Context, caller action.Caller, p Proposal,
 	if outcome.Result != action.Allowed {
 		return nil, outcome, nil
 	}
-	c, err = m.add(ctx, c, &p.Launch)
-	return c, outcome, err
+	if c, err = m.add(ctx, c, &p.Launch); err != nil || !c.grant.needsSignIn() {
+		return c, outcome, err
+	}
+	// Its tools cannot be listed before the person connects, so a card asks them to.
+	list := action.Action{Kind: action.KindTool, Connector: c.name, Tool: action.Tool{Name: "list_tools", Hints: readHints}}
+	if outcome = m.opts.Gate.Ask(ctx, &gate.Request{Caller: caller, Action: list, Tool: c.facts}).Outcome; outcome.Result != action.Allowed {
+		outcome.Message = "The connector " + c.name + " was added, but has no tools until you sign in to it in Byleave."
+		return nil, outcome, nil
+	}
+	return c, outcome, nil
 }
 
 // Add adds a connector for the person, who needs no card.
@@ -72,13 +79,13 @@ func (m *Manager) Remove(name string) error {
 	}
 	err = m.Reload()
 	m.opts.Gate.Reconsider()
-	return errors.Join(err, m.opts.Vault.Delete(c.id))
+	return errors.Join(err, m.opts.Vault.Delete(c.id), m.opts.Vault.Delete(c.grant.vaultID()))
 }
 
 func proposalAction(name string, launch *client.Launch) action.Action {
 	a := action.Action{Kind: action.KindConnect, Connector: name, Command: action.CommandLine(launch.Command), Cwd: launch.Folder, URL: launch.URL}
 	var details rpc.Object
-	if launch.Found != "" {
+	if launch.Found != "" && len(launch.Command) > 0 {
 		details = details.With("program", rpc.Encode(filepath.Join(launch.Found, launch.Command[0])))
 	}
 	if len(launch.Env) > 0 {
@@ -86,6 +93,9 @@ func proposalAction(name string, launch *client.Launch) action.Action {
 	}
 	if len(launch.Headers) > 0 {
 		details = details.With("headers", rpc.Encode(launch.Headers))
+	}
+	if launch.ClientID != "" {
+		details = details.With("OAuth client", rpc.Encode(launch.ClientID))
 	}
 	if details != nil {
 		a.Arguments = details.JSON()
@@ -131,18 +141,22 @@ func (m *Manager) checkNameFree(row *store.Connector) error {
 func (m *Manager) add(ctx context.Context, draft *Connector, launch *client.Launch) (_ *Connector, err error) {
 	defer draft.stop()
 	draft.launch = launch
+	stored := false
 	if draft.row.HasSecrets {
 		if err := m.opts.Vault.Put(draft.id, rpc.Encode(launch)); err != nil {
 			return nil, fmt.Errorf("connector %s was not added: %w", draft.name, err)
 		}
 		defer func() {
-			if err != nil {
+			if !stored {
 				err = errors.Join(err, m.opts.Vault.Delete(draft.id))
 			}
 		}()
 	}
 	draft.unsaved = true
-	if err := draft.Probe(ctx); err != nil {
+	m.drafts.Store(draft, nil)
+	defer m.opts.Changed.Notify()
+	defer m.drafts.Delete(draft)
+	if err := draft.Probe(ctx); err != nil && !errors.Is(err, ErrSignIn) {
 		return nil, err
 	}
 	if err := m.checkNameFree(&draft.row); err != nil {
@@ -151,72 +165,14 @@ func (m *Manager) add(ctx context.Context, draft *Connector, launch *client.Laun
 	if err := draft.save(); err != nil {
 		return nil, err
 	}
+	stored = true
 	if err := m.Reload(); err != nil {
 		return nil, err
 	}
-	return m.Get(draft.name)
-}
-
-func checkLaunch(launch *client.Launch) error {
-	if len(launch.Command) == 0 || launch.Command[0] == "" {
-		return errors.New("a connector needs a command")
+	c, err := m.Get(draft.name)
+	if err == nil {
+		c.grant.challenge.Store(draft.grant.challenge.Load())
+		c.setHealth(stateReady, "", nil)
 	}
-	for name := range launch.Env {
-		if name == "" || strings.ContainsAny(name, "= \t\x00") {
-			return fmt.Errorf("“%s” cannot name an environment variable", present.Brief(name, 100))
-		}
-	}
-	return nil
-}
-
-// shownLaunch returns a launch as it may be stored and shown, and whether that left anything out.
-func shownLaunch(launch *client.Launch) (shown string, hasSecrets bool) {
-	safe := *launch
-	safe.Env, safe.Headers = withoutValues(launch.Env), withoutValues(launch.Headers)
-	safe.URL = present.Redact(launch.URL)
-	// A secret is often known by the word before it, so the command is redacted whole.
-	if line := action.CommandLine(launch.Command); present.Redact(line) != line {
-		safe.Command = strings.Fields(present.Redact(line))
-	}
-	shown = string(rpc.Encode(safe))
-	return shown, shown != string(rpc.Encode(launch))
-}
-
-// plainValue is a value that is surely a setting: a path, a switch, a level or a small number.
-var plainValue = regexp.MustCompile(`(?i)^(|[/~][\w./ -]*|[a-z]:\\[\w.\\ -]*|true|false|yes|no|on|off|debug|info|warn|error|production|development|\d{1,5})$`)
-
-// withoutValues takes every value for a secret unless it is plainly not one.
-func withoutValues(values map[string]string) map[string]string {
-	shown := map[string]string{}
-	for name, value := range values {
-		if setting := name + "=" + value; !plainValue.MatchString(value) || present.Redact(setting) != setting {
-			value = present.Redacted
-		}
-		shown[name] = value
-	}
-	return shown
-}
-
-// wholeLaunch returns how to reach the server, from the vault if it has secrets.
-func (c *Connector) wholeLaunch() (*client.Launch, error) {
-	c.mu.RLock()
-	launch, stored, hasSecrets := c.launch, []byte(c.row.Launch), c.row.HasSecrets
-	c.mu.RUnlock()
-	if launch != nil {
-		return launch, nil
-	}
-	if hasSecrets {
-		var err error
-		if stored, err = c.m.opts.Vault.Get(c.id); err != nil {
-			return nil, err
-		}
-	}
-	launch = &client.Launch{}
-	if err := json.Unmarshal(stored, launch); err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.launch = launch
-	return launch, nil
+	return c, err
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -15,9 +14,6 @@ import (
 	"byleave/backend/present"
 	"byleave/backend/rpc"
 )
-
-// progressEvery is well inside the minute after which some agents give up on a silent call.
-const progressEvery = 10 * time.Second
 
 var errRedefined = errors.New("the tool was changed or removed while the call waited; list the tools and call it again")
 
@@ -31,50 +27,53 @@ func textResult(message string, failed bool) json.RawMessage {
 	return rpc.Encode(map[string]any{"content": []any{map[string]string{"type": "text", "text": message}}, "isError": failed})
 }
 
-// CallTool gates a tools/call and, if it may run, sends it. The arguments that
-// were judged are the bytes that are sent.
+// CallTool gates a tools/call and, if it may run, sends it. The arguments that were judged are the bytes that are sent.
 func (l *Link) CallTool(ctx context.Context, caller action.Caller, params rpc.Object) (json.RawMessage, error) {
-	name := params.Text("name")
-	request := &gate.Request{Caller: caller, Action: action.Action{
-		Kind: action.KindTool, Cwd: caller.Folder, Connector: l.c.name, Tool: action.Tool{Name: name}, Arguments: params.Get("arguments"),
-	}}
-	_, list, err := l.listing(ctx)
-	if err != nil {
-		return Failure("The call was not sent: " + err.Error()), nil
+	result, err := l.gated(ctx, "tools/call", params, func() (*gate.Request, func(*server, gate.Outcome) error, error) {
+		return l.toolRequest(ctx, caller, params)
+	})
+	if err == nil || errors.As(err, new(*jsonrpc.Error)) {
+		return result, err
 	}
-	tool := list.byName[name]
+	// As a result and not an error, the reason reaches the model.
+	return Failure(err.Error()), nil
+}
+
+// toolRequest returns what the gate must judge, and a last check for when it has allowed.
+func (l *Link) toolRequest(ctx context.Context, caller action.Caller, params rpc.Object) (*gate.Request, func(*server, gate.Outcome) error, error) {
+	name := params.Text("name")
+	request := l.request(caller, action.Tool{Name: name}, params.Get("arguments"))
+	var tool *Tool
+	if list, err := l.listing(ctx); err == nil {
+		tool = list.byName[name]
+	} else if !errors.Is(err, ErrSignIn) {
+		return nil, nil, err
+	} else if r := l.c.record(name); r != nil {
+		// Until the person has signed in, the tool is judged as it was last seen.
+		tool = r.latest
+	}
 	if tool == nil {
 		request.Fault = fmt.Errorf("%s has no tool named %s", l.c.name, present.Brief(name, 200))
-		return nil, rpc.Errorf(jsonrpc.CodeInvalidParams, "%s", l.ask(ctx, request, params).Message)
+		return nil, nil, rpc.Errorf(jsonrpc.CodeInvalidParams, "%s", l.c.m.opts.Gate.Ask(ctx, request).Message)
 	}
+	hints := l.c.record(name).hints
 	request.Action.Tool = tool.Tool
-	request.Action.Tool.Hints = l.c.record(name).hints
+	request.Action.Tool.Hints = hints
 	request.Fault = params.Unambiguous("name", "arguments")
-	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) {
-		return l.facts(who, tool, request.Action.Tool.Hints)
-	}
+	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) { return l.toolFacts(who, tool, hints) }
 
-	outcome := l.ask(ctx, request, params)
-	if outcome.Result != action.Allowed {
-		return Failure(outcome.Message), nil
-	}
-	if outcome.Answer != "" && l.c.record(name).accepted != tool.essence {
-		// The card showed the difference. If this is not stored, the next one shows it again.
-		_ = l.c.accept(tool)
-	}
-	// The server may have been restarted while the card waited.
-	s, list, err := l.listing(ctx)
-	if err == nil && !list.defines(tool) {
-		err = errRedefined
-	}
-	if err != nil {
-		return Failure("The call was not sent: " + err.Error()), nil
-	}
-	result, err := s.call(ctx, "tools/call", params.JSON())
-	if errors.As(err, new(*interrupted)) {
-		return Failure(err.Error() + "."), nil
-	}
-	return result, err
+	return request, func(s *server, outcome gate.Outcome) error {
+		if outcome.Answer != "" && l.c.record(name).accepted != tool.essence {
+			// The card showed the difference. If this is not stored, the next one shows it again.
+			_ = l.c.accept(tool)
+		}
+		// The server may have been restarted while the card waited.
+		list, err := s.listing(ctx)
+		if err == nil && !list.defines(tool) {
+			return errRedefined
+		}
+		return err
+	}, nil
 }
 
 func (list *listing) defines(tool *Tool) bool {
@@ -87,62 +86,33 @@ func sameHints(a, b action.Hints) bool {
 	return same(a.ReadOnly, b.ReadOnly) && same(a.Destructive, b.Destructive)
 }
 
-// facts tells the gate where a tool stands now, given the definition and hints that the call is judged by.
-func (l *Link) facts(who policy.Identity, tool *Tool, hints action.Hints) (gate.ToolFacts, error) {
-	c := l.c
-	if who != c.who || l.life.Err() != nil {
-		return gate.ToolFacts{}, errStopped
+// toolFacts tells the gate where a tool stands now, given the definition and hints that the call is judged by.
+func (l *Link) toolFacts(who policy.Identity, tool *Tool, hints action.Hints) (gate.ToolFacts, error) {
+	facts, err := l.c.facts(who)
+	if err != nil {
+		return facts, err
 	}
 	l.mu.Lock()
 	list := l.server.tools.Load()
 	l.mu.Unlock()
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	r := c.catalog[tool.Name]
+	r := l.c.record(tool.Name)
 	if list != nil && closed(list.done) && list.err == nil && !list.defines(tool) || !sameHints(r.hints, hints) {
-		return gate.ToolFacts{}, errRedefined
+		return facts, errRedefined
 	}
-	facts := gate.ToolFacts{Standing: r.standing(tool)}
-	facts.ApproveReadOnly = c.row.ApproveReadOnly
+	standing := r.standing(tool)
+	facts.Unreviewed, facts.Changed = standing.Unreviewed, standing.Changed
 	if facts.Changed {
 		facts.Change = present.Compare(r.accepted, tool.essence)
 	}
 	return facts, nil
 }
 
-// ask puts a request to the gate. While its card waits, the client hears progress if it asked to.
-func (l *Link) ask(ctx context.Context, request *gate.Request, params rpc.Object) gate.Outcome {
-	stop := func() {}
-	request.OnWait = func() {
-		token := rpc.ObjectOf(params.Get("_meta")).Get("progressToken")
-		if token == nil {
-			return
-		}
-		waiting, cancel := context.WithCancel(ctx)
-		done := make(chan struct{})
-		stop = func() { cancel(); <-done }
-		go func() {
-			defer close(done)
-			l.reportWaiting(waiting, token)
-		}()
+// facts tells the gate where the connector as a whole stands.
+func (c *Connector) facts(who policy.Identity) (gate.ToolFacts, error) {
+	if who != c.who || c.life.Err() != nil {
+		return gate.ToolFacts{}, errStopped
 	}
-	outcome := l.c.m.opts.Gate.Ask(ctx, request)
-	stop()
-	return outcome
-}
-
-func (l *Link) reportWaiting(ctx context.Context, token json.RawMessage) {
-	ticker := time.NewTicker(progressEvery)
-	defer ticker.Stop()
-	for tick := 0.0; ; tick++ {
-		// Progress must rise, and stay below whatever the server will report.
-		l.client.Notify(ctx, "notifications/progress", rpc.Encode(map[string]any{
-			"progressToken": token, "progress": tick / 1e6, "message": "Waiting for the user's answer in Byleave",
-		}))
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
-		}
-	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return gate.ToolFacts{Standing: policy.Standing{ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
 }

@@ -71,8 +71,24 @@ func (c *Connector) record(name string) *record {
 	return c.catalog[name]
 }
 
+// parse is parseTool, but spares the work for a definition that the catalog has.
+func (c *Connector) parse(raw json.RawMessage) (*Tool, error) {
+	if r := c.record(rpc.Peek(raw, "name").Str); r != nil && bytes.Equal(r.latest.Raw, raw) {
+		return r.latest, nil
+	}
+	return parseTool(raw)
+}
+
 // Knows reports whether the server has ever listed a tool.
 func (c *Connector) Knows(name string) bool { return c.record(name) != nil }
+
+// Schema returns a tool's input schema as it was last seen, or nil.
+func (c *Connector) Schema(tool string) json.RawMessage {
+	if r := c.record(tool); r != nil {
+		return r.latest.InputSchema
+	}
+	return nil
+}
 
 // KnownTools returns the tools as they were last seen, without starting the server.
 func (c *Connector) KnownTools() []*Tool {

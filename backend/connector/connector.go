@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"byleave/backend/client"
+	"byleave/backend/gate"
 	"byleave/backend/policy"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
@@ -25,6 +26,7 @@ type Connector struct {
 	stop context.CancelFunc
 	// unsaved is set while a proposed connector is being tried.
 	unsaved bool
+	grant   *grant
 
 	// catalogMu orders changes to the catalog. It is held across their commits.
 	catalogMu sync.Mutex
@@ -35,19 +37,12 @@ type Connector struct {
 	row     store.Connector
 	launch  *client.Launch
 	catalog map[string]*record
-	health  Health
+	// state, problem and lastServer say how its server last fared.
+	state, problem string
+	lastServer     transport
 }
 
-// Health is how a connector's server last fared.
-type Health struct {
-	// State is "idle", "starting", "ready" or "failed".
-	State   string `json:"state"`
-	Problem string `json:"problem"`
-	// Output is the end of what the server wrote to its error stream, redacted.
-	Output string `json:"output"`
-}
-
-// The states of Health.
+// The states of a connector's server.
 const (
 	stateIdle     = "idle"
 	stateStarting = "starting"
@@ -58,7 +53,8 @@ const (
 var errStopped = errors.New("the connector was stopped or removed")
 
 func (m *Manager) newConnector(row store.Connector, who policy.Identity) *Connector {
-	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, row: row, catalog: map[string]*record{}, health: Health{State: stateIdle}}
+	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, row: row, catalog: map[string]*record{}, state: stateIdle}
+	c.grant = &grant{c: c}
 	c.life, c.stop = context.WithCancel(context.Background())
 	return c
 }
@@ -71,20 +67,18 @@ func (c *Connector) failure(cause error) error {
 	return fmt.Errorf("connector %s: %w", c.name, cause)
 }
 
-func (c *Connector) setHealth(health Health) {
+func (c *Connector) setHealth(state, problem string, server transport) {
 	c.mu.Lock()
-	c.health = health
+	c.state, c.problem, c.lastServer = state, problem, server
 	c.mu.Unlock()
 	c.m.opts.Changed.Notify()
 }
 
-// rule returns the owner's rule for a tool, or for all with "*".
-func (c *Connector) rule(tool string, effect policy.Effect) store.Rule {
+// Scope says where the connector's rules hold.
+func (c *Connector) Scope() gate.ToolScope {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return store.Rule{
-		OrganizationID: c.row.OrganizationID, Source: policy.SourceOwner, Effect: effect, Target: policy.TargetTool, Pattern: c.name + "/" + tool,
-	}
+	return gate.ToolScope{Connector: c.name, OrganizationID: c.row.OrganizationID}
 }
 
 // everyCapability makes a server list the tools that it keeps for capable clients too.
@@ -93,7 +87,7 @@ const everyCapability = `{"roots":{},"sampling":{},"elicitation":{"form":{},"url
 // Probe starts the server, brings the catalog of its tools up to date, and stops it again.
 func (c *Connector) Probe(ctx context.Context) error {
 	link := c.Open(&Client{
-		Version: LatestHandshake, Capabilities: json.RawMessage(everyCapability),
+		Version: rpc.Handshakes[0], Capabilities: json.RawMessage(everyCapability),
 		Info:   rpc.Encode(map[string]string{"name": "byleave", "version": client.Version}),
 		Notify: func(context.Context, string, json.RawMessage) {},
 		Call: func(_ context.Context, method string, _ json.RawMessage) (json.RawMessage, error) {
@@ -105,6 +99,8 @@ func (c *Connector) Probe(ctx context.Context) error {
 		seesAll: true,
 	})
 	defer link.Close()
-	_, err := link.Tools(ctx)
-	return err
+	if _, err := link.listing(ctx); err != nil {
+		return c.failure(err)
+	}
+	return nil
 }

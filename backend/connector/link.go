@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"byleave/backend/action"
@@ -40,10 +41,19 @@ type Link struct {
 	life   context.Context
 	close  context.CancelFunc
 
+	// needsHandshake is set once the server has died of a request that came before one.
+	needsHandshake atomic.Bool
+	// rounds holds each round by its roundKey, and suspended each suspended call by its state.
+	rounds, suspended sync.Map
+
 	// mu guards the fields below it.
-	mu     sync.Mutex
-	server *server
-	pause  time.Duration
+	mu       sync.Mutex
+	server   *server
+	pause    time.Duration
+	carriers []*carrier
+	// logLevel and subscribed are what the client has set, to be set again after a restart.
+	logLevel   json.RawMessage
+	subscribed []string
 }
 
 // Open returns a link. The server starts when it is first needed.
@@ -61,22 +71,37 @@ func (l *Link) Close() { l.close() }
 
 // ready returns a server session that has finished its handshake.
 func (l *Link) ready(ctx context.Context) (*server, error) {
-	s, err := l.current()
-	if err != nil {
-		return nil, l.c.failure(err)
-	}
-	select {
-	case <-s.started:
-		return s, nil
-	case <-s.ended:
-		return nil, l.c.failure(s.err)
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	for {
+		knewOfHandshake := l.needsHandshake.Load()
+		s, err := l.current(ctx)
+		if err != nil {
+			return nil, err
+		}
+		select {
+		case <-s.started:
+			return s, nil
+		case <-s.ended:
+			if knewOfHandshake || !l.needsHandshake.Load() {
+				return nil, s.err
+			}
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 }
 
 // current returns the session that is running or starting, and starts one if the pause allows.
-func (l *Link) current() (*server, error) {
+func (l *Link) current(ctx context.Context) (*server, error) {
+	l.mu.Lock()
+	ending := l.server
+	l.mu.Unlock()
+	if ending != nil && ending.life.Err() != nil {
+		select {
+		case <-ending.ended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.life.Err() != nil {
@@ -104,30 +129,33 @@ func (l *Link) current() (*server, error) {
 func (l *Link) Greeting(ctx context.Context) (json.RawMessage, error) {
 	s, err := l.ready(ctx)
 	if err != nil {
-		return nil, err
+		return nil, l.c.failure(err)
 	}
 	return s.greeting, nil
 }
 
-// Tools returns every tool that the server lists to this client.
-func (l *Link) Tools(ctx context.Context) ([]*Tool, error) {
-	_, list, err := l.listing(ctx)
+// Tools returns every tool that the server lists to this client. With fresh, it asks the server again.
+func (l *Link) Tools(ctx context.Context, fresh bool) ([]*Tool, error) {
+	s, err := l.ready(ctx)
 	if err != nil {
-		return nil, err
+		return nil, l.c.failure(err)
+	}
+	if list := s.tools.Load(); fresh && list != nil && closed(list.done) {
+		s.relist(list)
+	}
+	list, err := s.listing(ctx)
+	if err != nil {
+		return nil, l.c.failure(err)
 	}
 	return list.tools, nil
 }
 
-func (l *Link) listing(ctx context.Context) (*server, *listing, error) {
+func (l *Link) listing(ctx context.Context) (*listing, error) {
 	s, err := l.ready(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	list, err := s.listing(ctx)
-	if err != nil {
-		return nil, nil, l.c.failure(err)
-	}
-	return s, list, nil
+	return s.listing(ctx)
 }
 
 // Notify passes a client's notification to the server, if it is running.
@@ -135,7 +163,7 @@ func (l *Link) Notify(ctx context.Context, method string, params json.RawMessage
 	l.mu.Lock()
 	s := l.server
 	l.mu.Unlock()
-	if s != nil && s.hasStarted() {
+	if s != nil && s.hasStarted() && !s.stateless {
 		_ = s.peer.Notify(ctx, method, params) // a server that is gone needs no news
 	}
 }

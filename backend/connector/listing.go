@@ -1,10 +1,12 @@
 package connector
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"byleave/backend/rpc"
 )
@@ -47,7 +49,7 @@ func (s *server) relist(old *listing) {
 		}
 		list.err = s.fetchTools(list)
 		close(list.done)
-		if old != nil {
+		if old != nil && !slices.EqualFunc(old.tools, list.tools, func(a, b *Tool) bool { return bytes.Equal(a.Raw, b.Raw) }) {
 			s.link.c.m.opts.Gate.Reconsider()
 			s.link.c.m.opts.ToolsChanged.Notify()
 		}
@@ -63,16 +65,12 @@ func (s *server) fetchTools(list *listing) error {
 	}
 	for _, raw := range definitions {
 		// One unreadable definition leaves that tool out, and the rest usable.
-		if tool, err := parseTool(raw); err == nil && list.byName[tool.Name] == nil {
+		if tool, err := s.link.c.parse(raw); err == nil && list.byName[tool.Name] == nil {
 			list.tools = append(list.tools, tool)
 			list.byName[tool.Name] = tool
 		}
 	}
 	return s.link.c.observe(list.tools, s.link.client.seesAll)
-}
-
-func (s *server) offers(capability string) bool {
-	return rpc.Peek(s.greeting, "capabilities."+capability).Exists()
 }
 
 // listAll gathers the items under key from every page of a list, if the server has the capability.
@@ -83,7 +81,7 @@ func (s *server) listAll(ctx context.Context, capability, method, key string) ([
 	var items []json.RawMessage
 	var params rpc.Object
 	for range mostListed {
-		result, err := s.call(ctx, method, params.JSON())
+		result, err := s.call(ctx, method, params)
 		if err != nil {
 			return nil, err
 		}

@@ -3,12 +3,14 @@
 package connector
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"byleave/backend/account"
 	"byleave/backend/action"
@@ -36,6 +38,11 @@ type Manager struct {
 	opts Options
 	// servers counts the server sessions that have not yet ended.
 	servers sync.WaitGroup
+	// drafts holds the connectors that are being added, as keys.
+	drafts sync.Map
+	// signInMu admits one sign-in at a time, and cancelSignIn ends it.
+	signInMu     sync.Mutex
+	cancelSignIn atomic.Pointer[context.CancelFunc]
 
 	// mu guards the fields below it.
 	mu         sync.RWMutex
@@ -57,7 +64,7 @@ func (m *Manager) Reload() error {
 		if m.closed {
 			break
 		}
-		if old := m.connectors[row.Name]; old != nil && old.id == row.ID && old.who == who {
+		if old := m.connectors[row.Name]; old != nil && old.id == row.ID && old.who == who && old.life.Err() == nil {
 			next[row.Name] = old
 			continue
 		}
@@ -92,6 +99,10 @@ func (m *Manager) Close() {
 	}
 	m.connectors = nil
 	m.mu.Unlock()
+	m.drafts.Range(func(draft, _ any) bool {
+		draft.(*Connector).stop()
+		return true
+	})
 	m.servers.Wait()
 }
 
@@ -134,7 +145,7 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 	} else {
 		toolName = "*"
 	}
-	rule := c.rule(toolName, policy.Effect(strings.ToLower(effect)))
+	rule := c.Scope().Rule(toolName, policy.Effect(strings.ToLower(effect)))
 	rule.AddedBy = present.Brief(agent, 60)
 	if err := m.opts.Gate.Restrict(rule); err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -37,9 +38,8 @@ type process struct {
 	closing sync.Once
 }
 
-func startProcess(launch *client.Launch) (_ *process, err error) {
-	path := searchPath(launch)
-	program, err := findProgram(launch, path)
+func startProcess(launch *client.Launch) (transport, error) {
+	program, path, err := locate(launch)
 	if err != nil {
 		return nil, err
 	}
@@ -72,24 +72,34 @@ func startProcess(launch *client.Launch) (_ *process, err error) {
 	return p, nil
 }
 
-func searchPath(launch *client.Launch) string {
-	if own, ok := launch.Env["PATH"]; ok {
-		return own
+// locate finds a server's program, and the PATH to give it.
+func locate(launch *client.Launch) (program, path string, err error) {
+	name := launch.Command[0]
+	folders := filepath.SplitList(cmp.Or(launch.Env["PATH"], os.Getenv("PATH")))
+	if launch.Found != "" {
+		folders = slices.Insert(folders, 0, launch.Found)
 	}
-	return strings.TrimPrefix(launch.Found+string(filepath.ListSeparator)+os.Getenv("PATH"), string(filepath.ListSeparator))
+	if filepath.Base(name) != name {
+		// A script's interpreter is often beside it.
+		program, folders = name, append(folders, filepath.Dir(name))
+	} else if program = findIn(folders, name); program == "" {
+		folders = append(filepath.SplitList(loginPath()), folders...)
+		program = findIn(folders, name)
+	}
+	if program == "" {
+		return "", "", fmt.Errorf("the command %s was not found; install it, or give its full path", present.Brief(name, 200))
+	}
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) })
+	return program, strings.Join(folders, string(filepath.ListSeparator)), nil
 }
 
-func findProgram(launch *client.Launch, path string) (string, error) {
-	name := launch.Command[0]
-	if filepath.Base(name) != name {
-		return name, nil
-	}
-	for _, folder := range filepath.SplitList(path) {
+func findIn(folders []string, name string) string {
+	for _, folder := range folders {
 		if program, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) {
-			return program, nil
+			return program
 		}
 	}
-	return "", fmt.Errorf("the command %s was not found; install it, or give its full path", present.Brief(name, 200))
+	return ""
 }
 
 func environment(launch *client.Launch, path string) []string {
@@ -100,11 +110,10 @@ func environment(launch *client.Launch, path string) []string {
 			return name == pattern || isPrefix && strings.HasPrefix(name, prefix)
 		})
 	})
-	env = append(env, "PATH="+path)
 	for name, value := range launch.Env {
 		env = append(env, name+"="+value)
 	}
-	return env
+	return append(env, "PATH="+path)
 }
 
 // Close ends the server: by closing its input, then by asking, then by force.
@@ -124,18 +133,20 @@ func (p *process) Close() error {
 	return nil
 }
 
-// Ending waits for the server to end, and returns its last output and how it ended.
-func (p *process) Ending() (output string, cause error) {
+func (p *process) greeted(string) {}
+
+func (p *process) Output() string { return p.output.String() }
+
+func (p *process) Ending() error {
 	<-p.exited
-	output = p.output.String()
-	cause = errors.New("the server exited")
+	cause := errors.New("the server exited")
 	if p.exitErr != nil && !errors.Is(p.exitErr, exec.ErrWaitDelay) {
 		cause = fmt.Errorf("the server exited (%w)", p.exitErr)
 	}
-	if last := lastLines(output, 3); last != "" {
+	if last := lastLines(p.Output(), 3); last != "" {
 		cause = fmt.Errorf("%w: %s", cause, present.Brief(last, 400))
 	}
-	return output, cause
+	return cause
 }
 
 func lastLines(text string, n int) string {

@@ -17,3 +17,7 @@ func startTied(cmd *exec.Cmd) error {
 func interruptTree(p *os.Process) { killTree(p) }
 
 func killTree(p *os.Process) { _ = p.Kill() } // it may be gone already
+
+func ownSession() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,21 +15,32 @@ import (
 	"byleave/backend/rpc"
 )
 
-// LatestHandshake is the last revision of MCP that starts with "initialize".
-const LatestHandshake = "2025-11-25"
-
 // startTimeout allows for npx or uvx fetching the server first.
 const startTimeout = 90 * time.Second
+
+// transport is the way to a server: a process or an address.
+type transport interface {
+	rpc.Conn
+	// greeted is told the revision that a handshake settled on.
+	greeted(version string)
+	// Output returns the end of the server's error stream.
+	Output() string
+	// Ending waits for the server to end, and says how it did.
+	Ending() error
+}
 
 // server is one session with an MCP server, from its start to its end.
 type server struct {
 	link *Link
 	life context.Context
-	// started is closed once peer and greeting are set.
+	// started is closed once the four fields below it are set.
 	started  chan struct{}
+	conn     transport
 	peer     *rpc.Peer
 	greeting json.RawMessage
-	// ended is closed once err, endedAt and steady are set.
+	// stateless is set if the server is spoken to without a handshake.
+	stateless bool
+	// ended is closed once the three fields below it are set.
 	ended   chan struct{}
 	err     error
 	endedAt time.Time
@@ -37,6 +49,12 @@ type server struct {
 	tools atomic.Pointer[listing]
 	// junk is the last line from the server that was not MCP.
 	junk atomic.Pointer[rpc.Malformed]
+	// questions carries the server's requests to a client that can only be asked through a result.
+	questions chan *question
+	// acknowledged hears that a stateless server has begun a subscription.
+	acknowledged chan struct{}
+	// listens holds what ends each resource's subscription on a stateless server.
+	listens sync.Map
 }
 
 func closed(signal <-chan struct{}) bool {
@@ -52,7 +70,10 @@ func (s *server) hasStarted() bool { return closed(s.started) }
 func (s *server) hasEnded() bool   { return closed(s.ended) }
 
 func (l *Link) start(after time.Duration) *server {
-	s := &server{link: l, started: make(chan struct{}), ended: make(chan struct{})}
+	s := &server{
+		link: l, started: make(chan struct{}), ended: make(chan struct{}),
+		questions: make(chan *question), acknowledged: make(chan struct{}, 1),
+	}
 	var end context.CancelFunc
 	s.life, end = context.WithCancel(l.life)
 	l.c.m.servers.Go(func() {
@@ -61,117 +82,121 @@ func (l *Link) start(after time.Duration) *server {
 		case <-s.life.Done():
 		}
 		began := time.Now()
-		output, err := s.run(end)
+		err := s.run(end)
 		end()
 		if l.life.Err() != nil {
 			err = errStopped
-		} else {
-			l.c.setHealth(Health{State: stateFailed, Problem: present.Brief(err.Error(), 1000), Output: output})
 		}
 		s.err, s.endedAt = err, time.Now()
-		s.steady = s.hasStarted() && s.endedAt.Sub(began) > steadyAfter
+		s.steady = s.hasStarted() && s.endedAt.Sub(began) > steadyAfter || errors.Is(err, errSessionLost) || errors.Is(err, ErrSignIn)
+		switch {
+		case !errors.Is(err, errStopped) && !errors.Is(err, errSessionLost):
+			l.c.setHealth(stateFailed, present.Brief(err.Error(), 1000), s.conn)
+		case !s.hasStarted():
+			l.c.setHealth(stateIdle, "", nil)
+		}
 		close(s.ended)
 	})
 	return s
 }
 
-// run holds the session until it ends, and returns the server's last output and why it ended.
-func (s *server) run(end context.CancelFunc) (output string, err error) {
+func (s *server) connect() (transport, error) {
 	c := s.link.c
-	if err := s.life.Err(); err != nil {
-		return "", err
-	}
-	c.setHealth(Health{State: stateStarting})
 	launch, err := c.wholeLaunch()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	conn, err := startProcess(launch)
+	if launch.URL == "" {
+		return startProcess(launch)
+	}
+	return newRemote(launch, c.grant, c.Schema), nil
+}
+
+// run holds the session until it ends, and returns why it did.
+func (s *server) run(end context.CancelFunc) error {
+	if err := s.life.Err(); err != nil {
+		return err
+	}
+	c := s.link.c
+	c.setHealth(stateStarting, "", nil)
+	conn, err := s.connect()
 	if err != nil {
-		return "", err
+		return err
 	}
-	s.peer = rpc.NewPeer(conn)
+	c.setHealth(stateStarting, "", conn)
+	s.conn, s.peer = conn, rpc.NewPeer(conn, s)
 	// Closing is what ends a read, and a write to a server that has stopped reading.
 	context.AfterFunc(s.life, func() { _ = conn.Close() })
 	go func() {
-		_ = s.peer.Run(s.life, s) // the process's exit says more than the read error
+		_ = s.peer.Run(s.life, conn) // Ending says more than the read error
 		end()
 	}()
 
-	err = s.greet()
-	if err == nil {
+	if err = s.greet(); err == nil {
 		close(s.started)
-		c.setHealth(Health{State: stateReady})
-	} else if s.life.Err() != nil || errors.Is(err, rpc.ErrGone) {
-		err = nil
-	} else {
-		end()
+		c.setHealth(stateReady, "", conn)
+		<-s.life.Done()
 	}
-	<-s.life.Done()
-	output, exit := conn.Ending()
+	ourDoing := err != nil && s.life.Err() == nil && !errors.Is(err, rpc.ErrGone)
+	end()
+	if ending := conn.Ending(); !ourDoing {
+		err = ending
+	}
 	<-s.peer.Gone()
 	s.peer.Wait()
-	if err == nil {
-		err = exit
-	}
 	if junk := s.junk.Load(); junk != nil && !s.hasStarted() {
 		err = fmt.Errorf("%w; it printed something that is not MCP (%w)", err, junk)
 	}
-	return output, err
+	return err
 }
 
-func (s *server) greet() (err error) {
-	ctx, cancel := context.WithTimeout(s.life, startTimeout)
-	defer cancel()
-	client := s.link.client
-	s.greeting, err = s.peer.Call(ctx, "initialize", rpc.Object{
-		{Key: "protocolVersion", Value: rpc.Encode(client.Version)},
-		{Key: "capabilities", Value: client.Capabilities},
-		{Key: "clientInfo", Value: client.Info},
-	}.JSON())
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("the server did not answer within %s", startTimeout)
-	} else if err != nil {
-		return fmt.Errorf("the server refused to start a session: %w", err)
-	}
-	return s.peer.Notify(ctx, "notifications/initialized", nil)
-}
-
-// call sends a request once. If the server goes away meanwhile, the error says why.
-func (s *server) call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	result, err := s.peer.Call(ctx, method, params)
+// call sends a request once, in the server's revision. If the server goes away meanwhile, the error says why.
+func (s *server) call(ctx context.Context, method string, params rpc.Object) (json.RawMessage, error) {
+	result, err := s.peer.Call(ctx, method, s.translate(params).JSON())
 	if errors.Is(err, rpc.ErrGone) {
 		select {
 		case <-s.ended:
 			err = s.err
 		case <-time.After(time.Second):
 		}
-		return nil, &interrupted{s.link.c.failure(err)}
+		// Formatted, not wrapped: whatever ended the session, this call may have been acted on.
+		return nil, &interrupted{errors.New(err.Error())}
 	}
 	return result, err
 }
 
-// interrupted is a call that was sent and never answered.
-type interrupted struct{ cause error }
-
-func (e *interrupted) Error() string {
-	return e.cause.Error() + ". The call may or may not have taken effect, and Byleave did not send it again"
-}
+// interrupted is a request that may have reached the server, and was never answered.
+type interrupted struct{ error }
 
 // Serve passes a server's request, such as for sampling, to the client.
 func (s *server) Serve(ctx context.Context, call *jsonrpc.Request) (json.RawMessage, error) {
-	if call.Method == "ping" {
+	switch {
+	case call.Method == "ping":
 		return json.RawMessage(`{}`), nil
+	case s.link.client.Version == rpc.Stateless:
+		return s.askThroughResult(ctx, call)
 	}
-	return s.link.client.Call(ctx, call.Method, call.Params)
+	carrier, cancel := context.WithCancel(s.link.carrier(nil).ctx)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	return s.link.client.Call(carrier, call.Method, call.Params)
 }
 
 // Notified passes a server's notification to the client. New tools are first entered in the catalog.
-func (s *server) Notified(ctx context.Context, method string, params json.RawMessage) {
-	if method != "notifications/tools/list_changed" {
-		s.link.client.Notify(ctx, method, params)
-	} else if s.tools.Load() != nil {
-		s.relist(s.tools.Load())
+func (s *server) Notified(_ context.Context, method string, params json.RawMessage) {
+	switch method {
+	case "notifications/tools/list_changed":
+		// If another fetch has just begun, it will see the change too.
+		if list := s.tools.Load(); list != nil {
+			s.relist(list)
+		}
+	case "notifications/subscriptions/acknowledged":
+		select {
+		case s.acknowledged <- struct{}{}:
+		default:
+		}
+	default:
+		s.link.pass(method, params)
 	}
 }
 

@@ -56,6 +56,7 @@ func (e ending) outcome() Outcome {
 	var message string
 	switch e.result {
 	case action.Allowed:
+		return Outcome{action.Outcome{Result: e.result}, e.answer, new(e.receipt())}
 	case action.Denied:
 		message = "The user denied this in Byleave, so it did not run. Do not retry it or work around it unless they say so."
 		if e.note != "" {
@@ -68,7 +69,7 @@ func (e ending) outcome() Outcome {
 	case action.Cancelled:
 		message = "Byleave cancelled the request because " + e.reason + ", so it did not run. Ask again if it is still needed."
 	}
-	return Outcome{action.Outcome{Result: e.result, Message: message}, e.answer}
+	return Outcome{action.Outcome{Result: e.result, Message: message}, e.answer, nil}
 }
 
 // logged turns an allow into a refusal if its log row was not committed.

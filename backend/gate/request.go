@@ -23,6 +23,9 @@ type Request struct {
 	// Tool gives the present facts about a connector's tool. It is called at each
 	// decision with the gate locked, so it must be quick and must not call the gate.
 	Tool func(policy.Identity) (ToolFacts, error)
+	// Continues, if set, is the receipt of an earlier round of the same call. It
+	// stands in for the person's answer, but not against a rule that now refuses.
+	Continues *Receipt
 	// OnWait, if set, is called once the request has a card.
 	OnWait func()
 }
@@ -40,6 +43,18 @@ type Outcome struct {
 	action.Outcome
 	// Answer is empty unless a person gave one.
 	Answer action.Answer
+	// Receipt is set if the action was allowed.
+	Receipt *Receipt
+}
+
+// Receipt shows that the gate allowed an action. Only the gate can make one that counts.
+type Receipt struct {
+	session         *session
+	connector, tool string
+}
+
+func (r *request) receipt() Receipt {
+	return Receipt{r.session, r.Action.Connector, r.Action.Tool.Name}
 }
 
 // request is a Request on its way through the gate.
@@ -141,6 +156,8 @@ func (g *Gate) settleLocked(r *request) (ending, bool) {
 		return r.stopped(action.Cancelled, "its session ended"), true
 	case r.decision.Verdict == action.Run && !r.tool.NeedsSignIn:
 		return r.ruled(action.Allowed), true
+	case r.Continues != nil && *r.Continues == r.receipt() && !r.tool.NeedsSignIn:
+		return r.stopped(action.Allowed, "It continues a call that was allowed."), true
 	case g.opts.Unattended:
 		return r.stopped(action.Refused, "It needs an answer, and the gate has no window or terminal to ask in. "+r.decision.Reason), true
 	}

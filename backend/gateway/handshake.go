@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
-	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/rpc"
 )
-
-// handshakeVersions are the revisions of MCP that start with "initialize".
-var handshakeVersions = []string{connector.LatestHandshake, "2025-06-18", "2025-03-26", "2024-11-05"}
 
 // agentNames maps the start of the name that an MCP client gives to the name that people know.
 var agentNames = [][2]string{
@@ -24,6 +21,9 @@ var agentNames = [][2]string{
 
 var gatewayInfo = rpc.Encode(map[string]string{"name": "byleave", "title": "Byleave", "version": client.Version})
 
+// everyCapability is what the gateway offers where it cannot know which connectors will be behind it.
+const everyCapability = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
+
 func agentName(info json.RawMessage) string {
 	name := rpc.Peek(info, "name").Str
 	for _, known := range agentNames {
@@ -31,45 +31,70 @@ func agentName(info json.RawMessage) string {
 			return known[1]
 		}
 	}
-	return strings.Clone(cmp.Or(rpc.Peek(info, "title").Str, name, "An MCP client"))
+	return cmp.Or(rpc.Peek(info, "title").Str, name, "An MCP client")
 }
 
-func (s *session) newClient(caller action.Caller, version string, capabilities, info json.RawMessage) *connector.Client {
-	caller.Agent = agentName(info)
-	if capabilities == nil {
-		capabilities = json.RawMessage(`{}`)
+// introduce settles who the agent is, unless that is settled, and returns it.
+func (s *session) introduce(version string, capabilities, info json.RawMessage) *connector.Client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.introduced {
+		caller := s.client.Caller
+		caller.Agent = cmp.Or(caller.Agent, agentName(info))
+		if info == nil {
+			info = gatewayInfo
+		}
+		s.introduced, s.client = true, &connector.Client{
+			Caller: caller, Version: version, Capabilities: rpc.ObjectOf(capabilities).JSON(), Info: info, Call: s.peer.Call, Notify: s.notify,
+		}
 	}
-	if info == nil {
-		info = gatewayInfo
-	}
-	return &connector.Client{
-		Caller: caller, Version: version, Capabilities: capabilities, Info: info, Call: s.peer.Call,
-		Notify: func(ctx context.Context, method string, params json.RawMessage) {
-			_ = s.peer.Notify(ctx, method, params) // an agent that is gone needs no news
-		},
-	}
+	return s.client
 }
 
 func (s *session) initialize(ctx context.Context, params rpc.Object) (json.RawMessage, error) {
 	version := params.Text("protocolVersion")
-	if !slices.Contains(handshakeVersions, version) {
-		version = connector.LatestHandshake
+	if !slices.Contains(rpc.Handshakes, version) {
+		version = rpc.Handshakes[0]
 	}
+	// An agent may probe without a handshake first, and then settle on one.
 	s.mu.Lock()
-	s.client = s.newClient(s.client.Caller, version, params.Get("capabilities"), params.Get("clientInfo"))
+	probed := s.links
+	s.introduced, s.links = false, map[string]*connector.Link{}
 	s.mu.Unlock()
-
-	greeting := rpc.Object{{Key: "protocolVersion", Value: rpc.Encode(version)}, {Key: "serverInfo", Value: gatewayInfo}}
-	if s.only != "" {
-		link, err := s.link(s.only)
-		if err != nil {
-			return nil, err
-		}
-		theirs, err := link.Greeting(ctx)
-		if err != nil {
-			return nil, err
-		}
-		greeting = rpc.ObjectOf(theirs)
+	for _, link := range probed {
+		link.Close()
 	}
-	return greeting.With("capabilities", json.RawMessage(`{"tools":{"listChanged":true}}`)).JSON(), nil
+	s.introduce(version, params.Get("capabilities"), params.Get("clientInfo"))
+
+	greeting, err := s.greeting(ctx)
+	if theirs := greeting.Text("protocolVersion"); slices.Contains(rpc.Handshakes, theirs) {
+		version = theirs
+	}
+	return greeting.Without(statelessResultKeys...).Without("supportedVersions").With("protocolVersion", rpc.Encode(version)).JSON(), err
+}
+
+// greeting describes the gateway: as the one connector describes itself, or else as Byleave.
+func (s *session) greeting(ctx context.Context) (rpc.Object, error) {
+	greeting := rpc.Object{{Key: "serverInfo", Value: gatewayInfo}, {Key: "capabilities", Value: json.RawMessage(everyCapability)}}
+	if s.only == "" {
+		return greeting, nil
+	}
+	link, err := s.link(s.only)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := link.Greeting(ctx)
+	if errors.Is(err, connector.ErrSignIn) {
+		// The agent connects anyway, and its first call gets a card that says Connect first.
+		return greeting, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, member := range rpc.ObjectOf(theirs) {
+		greeting = greeting.With(member.Key, member.Value)
+	}
+	// Rules change the list of tools even where the server never does.
+	capabilities := rpc.ObjectOf(greeting.Get("capabilities"))
+	tools := rpc.ObjectOf(capabilities.Get("tools")).With("listChanged", json.RawMessage("true"))
+	return greeting.With("capabilities", capabilities.With("tools", tools.JSON()).JSON()), nil
 }

@@ -12,10 +12,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/rpc"
 )
 
 const (
@@ -69,7 +68,7 @@ func (g *Gateway) Expect(caller action.Caller, serverAndTool string, arguments j
 	if e.sessions == nil {
 		return false
 	}
-	e.arguments = fingerprint(arguments)
+	e.arguments = rpc.Fingerprint(arguments)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.expected = slices.DeleteFunc(g.expected, func(old expectation) bool { return time.Now().After(old.until) })
@@ -104,21 +103,12 @@ func sameProject(a, b string) bool {
 	return err == nil && projectA == projectB
 }
 
-// fingerprint is the same for arguments however they were serialized.
-func fingerprint(arguments json.RawMessage) [sha256.Size]byte {
-	value := jsontext.Value(arguments).Clone()
-	if value.Canonicalize() != nil || string(value) == "null" {
-		value = jsontext.Value("{}")
-	}
-	return sha256.Sum256(value)
-}
-
 // callerOf returns who is making a call: the conversation whose hook saw it, or else the connection itself.
 func (s *session) callerOf(tool string, arguments json.RawMessage) action.Caller {
 	own, g := s.agent().Caller, s.gateway
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	given := sync.OnceValue(func() [sha256.Size]byte { return fingerprint(arguments) })
+	given := sync.OnceValue(func() [sha256.Size]byte { return rpc.Fingerprint(arguments) })
 	for i, e := range slices.Backward(g.expected) {
 		if e.tool == tool && slices.Contains(e.sessions, s) && e.arguments == given() {
 			g.expected = slices.Delete(g.expected, i, i+1)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -16,8 +15,8 @@ import (
 	"byleave/backend/rpc"
 )
 
-// listPatience is how long a combined list waits for a slow server before using its tools as last seen.
-const listPatience = 2 * time.Second
+// listPatience is how long a combined list waits for a slow server.
+const listPatience = 3 * time.Second
 
 // toolList is the tools that an agent can see.
 type toolList struct {
@@ -25,81 +24,78 @@ type toolList struct {
 	names       []string
 }
 
-// tools gathers what the agent can see. A server that is slow or broken is
-// stood in for by its catalog, so it holds up nobody.
-func (s *session) tools(ctx context.Context, patience time.Duration) (*toolList, error) {
-	links, err := s.allLinks()
-	if err != nil {
-		return nil, err
+// noteTools gathers what the agent can see, and keeps it as the list that the agent knows.
+func (s *session) noteTools(ctx context.Context, fresh bool) (*toolList, error) {
+	definitions, err := gather(ctx, s, func(ctx context.Context, link *connector.Link) (definitions []json.RawMessage, _ error) {
+		c := link.Connector()
+		tools, err := link.Tools(ctx, fresh)
+		if err != nil {
+			// The tools as last seen stand in, and a call to one says what is wrong.
+			tools = c.KnownTools()
+		}
+		names := combinedNames(c.Name(), tools)
+		for _, tool := range c.Usable(tools) {
+			definitions = append(definitions, s.presented(tool, names[tool.Name]))
+		}
+		return definitions, nil
+	})
+	if s.only == "" {
+		definitions = append(definitions, ownTools...)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	each := make([][]json.RawMessage, len(links))
-	var group sync.WaitGroup
-	for i, link := range links {
-		group.Go(func() {
-			c := link.Connector()
-			tools, err := link.Tools(ctx)
-			if err != nil {
-				tools = c.KnownTools()
-			}
-			names := combinedNames(c.Name(), tools)
-			for _, tool := range c.Usable(tools) {
-				definition := tool.Raw
-				if s.only == "" {
-					definition = rpc.ObjectOf(definition).With("name", rpc.Encode(names[tool.Name])).JSON()
-				}
-				each[i] = append(each[i], definition)
-			}
-		})
-	}
-	group.Wait()
-	var all []json.RawMessage
-	for _, definitions := range each {
-		all = append(all, definitions...)
-	}
-	list := &toolList{definitions: rpc.Array(all)}
-	for _, definition := range all {
+	list := &toolList{definitions: rpc.Array(definitions)}
+	for _, definition := range definitions {
 		list.names = append(list.names, rpc.Peek(definition, "name").Str)
 	}
-	return list, nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shown = list
+	return list, err
+}
+
+// presented returns a tool's definition as the agent gets it.
+func (s *session) presented(tool *connector.Tool, combinedName string) json.RawMessage {
+	typed := rpc.Peek(tool.InputSchema, "type").Exists()
+	if typed && s.only != "" {
+		return tool.Raw
+	}
+	definition := rpc.ObjectOf(tool.Raw)
+	if !typed {
+		// Some agents drop every tool of a server for one schema that has no type.
+		definition = definition.With("inputSchema", rpc.ObjectOf(tool.InputSchema).With("type", rpc.Encode("object")).JSON())
+	}
+	if s.only == "" {
+		definition = definition.With("name", rpc.Encode(combinedName))
+	}
+	return definition.JSON()
 }
 
 func (s *session) listTools(ctx context.Context) (json.RawMessage, error) {
-	list, err := s.tools(ctx, listPatience)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	s.shown = list
-	s.mu.Unlock()
-	return rpc.Object{{Key: "tools", Value: list.definitions}}.JSON(), nil
+	list, err := s.noteTools(ctx, true)
+	return rpc.Object{{Key: "tools", Value: list.definitions}}.JSON(), err
 }
 
 // announceTools tells the agent if its tools are no longer those that it was given.
-func (s *session) announceTools(ctx context.Context) {
+func (s *session) announceTools() {
 	s.mu.Lock()
 	shown := s.shown
 	s.mu.Unlock()
 	if shown == nil {
 		return
 	}
-	list, err := s.tools(ctx, listPatience)
-	if err != nil {
-		list = &toolList{}
-	}
-	if !bytes.Equal(list.definitions, shown.definitions) {
-		s.mu.Lock()
-		s.shown = list
-		s.mu.Unlock()
-		s.agent().Notify(ctx, "notifications/tools/list_changed", nil)
+	// A connector that is gone has no tools, which is news too.
+	if list, _ := s.noteTools(s.left, false); !bytes.Equal(list.definitions, shown.definitions) && s.left.Err() == nil {
+		s.notify(s.left, "notifications/tools/list_changed", nil)
 	}
 }
 
 func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMessage, error) {
 	called := params.Text("name")
+	caller := s.callerOf(called, params.Get("arguments"))
 	name, own := s.only, called
 	if s.only == "" {
+		if result := s.callOwnTool(caller, called, rpc.ObjectOf(params.Get("arguments"))); result != nil {
+			return result, nil
+		}
 		var combined bool
 		if name, own, combined = strings.Cut(called, separator); !combined {
 			cause := fmt.Errorf("there is no tool named %s", present.Brief(called, 200))
@@ -110,7 +106,6 @@ func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMess
 	if err != nil {
 		return connector.Failure(s.refuse(ctx, called, err)), nil
 	}
-	caller := s.callerOf(called, params.Get("arguments"))
 	if s.only == "" {
 		params = params.With("name", rpc.Encode(ownName(link.Connector(), called, own)))
 	}

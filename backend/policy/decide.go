@@ -46,6 +46,8 @@ type Standing struct {
 	// Changed is set while the tool differs from what the owner accepted. Its allows have lapsed.
 	Changed         bool
 	ApproveReadOnly bool
+	// Lookup marks a look-up of options, which could reveal what any of the connector's restrictions withholds.
+	Lookup bool
 }
 
 // Line is a line of the decision table.

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -63,7 +64,8 @@ type Rule struct {
 	Terms []string
 }
 
-func (r *Rule) describe() string {
+// Describe names the rule and its source, as the subject of a sentence.
+func (r *Rule) Describe() string {
 	switch r.Source {
 	case SourceMachine:
 		return "A rule for this machine"
@@ -80,7 +82,10 @@ func (r *Rule) describe() string {
 
 // Rules indexes rules so that a decision looks at few of them. A nil Rules is empty.
 type Rules struct {
+	all     []Rule
 	buckets map[bucket][]*Rule
+	// restricted holds the connector part of each tool restriction's pattern.
+	restricted map[string]bool
 }
 
 // bucket names the literal start of a pattern, in lower case.
@@ -94,11 +99,15 @@ const targetBelow = "below"
 
 // NewRules indexes rules. Their order has no bearing on any decision.
 func NewRules(rules []Rule) *Rules {
-	index := &Rules{buckets: map[bucket][]*Rule{}}
+	index := &Rules{all: rules, buckets: map[bucket][]*Rule{}, restricted: map[string]bool{}}
 	for i := range rules {
 		rule := &rules[i]
 		if rule.Effect == Allow && rule.Source != SourceOrganization {
 			continue
+		}
+		if rule.Target == TargetTool && rule.Effect != Allow {
+			connector, _, _ := strings.Cut(fold(rule.Terms[0]), "/")
+			index.restricted[connector] = true
 		}
 		for _, b := range rule.buckets() {
 			index.buckets[b] = append(index.buckets[b], rule)
@@ -168,9 +177,25 @@ func (x *Rules) match(p *action.Part) matches {
 	return m
 }
 
+// Strictest returns the strictest restriction on every call of a tool, or nil.
+func (x *Rules) Strictest(connector, tool string) *Rule {
+	m := x.match(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool})
+	return cmp.Or(m.deny, m.ask)
+}
+
 // Denies reports whether a Deny covers every call of a tool.
 func (x *Rules) Denies(connector, tool string) bool {
-	return x.match(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool}).deny != nil
+	rule := x.Strictest(connector, tool)
+	return rule != nil && rule.Effect == Deny
+}
+
+// Except returns the rules that fail a test.
+func (x *Rules) Except(test func(*Rule) bool) *Rules {
+	return NewRules(slices.DeleteFunc(slices.Clone(x.all), func(r Rule) bool { return test(&r) }))
+}
+
+func (x *Rules) restrictsAnyTool(connector string) bool {
+	return x != nil && slices.ContainsFunc(slices.Collect(maps.Keys(x.restricted)), func(pattern string) bool { return matchText(pattern, fold(connector)) })
 }
 
 // prefer keeps the rule with the higher authority, so that the reason does not depend on order.

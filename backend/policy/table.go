@@ -20,7 +20,7 @@ var (
 func (f *Facts) table(p *action.Part, m matches, mode appliedMode) Ruling {
 	switch {
 	case m.deny != nil:
-		return refuse(LineDeny, string(m.deny.Source), m.deny.describe()+" denies this.")
+		return refuse(LineDeny, string(m.deny.Source), m.deny.Describe()+" denies this.")
 	case f.Tool.Unreviewed:
 		return refuse(LineDeny, string(SourceOwner), "This tool is new, and the connector's owner has not accepted it yet.")
 
@@ -32,9 +32,11 @@ func (f *Facts) table(p *action.Part, m matches, mode appliedMode) Ruling {
 	case p.Guarded != "":
 		return ask(LineAlwaysAsk, byGate, onceOnly, "It "+p.Guarded+". Guarded actions ask every time.")
 	case m.ask != nil:
-		return ask(LineAlwaysAsk, string(m.ask.Source), onceOnly, m.ask.describe()+" asks every time.")
+		return ask(LineAlwaysAsk, string(m.ask.Source), onceOnly, m.ask.Describe()+" asks every time.")
+	case f.Tool.Lookup && f.Rules.restrictsAnyTool(p.Connector):
+		return ask(LineAlwaysAsk, byGate, onceOnly, "It looks up options on a connector that has restrictions, so it asks every time.")
 	case m.possible != nil:
-		return ask(LineAlwaysAsk, string(m.possible.Source), onceOnly, m.possible.describe()+" may apply, depending on what this reaches when it runs.")
+		return ask(LineAlwaysAsk, string(m.possible.Source), onceOnly, m.possible.Describe()+" may apply, depending on what this reaches when it runs.")
 
 	case p.Class == action.Device:
 		if id := f.recall(p, true); id != "" {

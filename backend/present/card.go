@@ -94,6 +94,9 @@ func NewCard(q *Question) *Card {
 		card.ProjectName = EscapeLine(filepath.Base(q.Project))
 	}
 	card.Risk = risks[card.Class]
+	if q.ConnectFirst {
+		card.Reason = "This connector needs you to sign in. The request is then judged afresh."
+	}
 	card.Ordinary = card.Class == action.Write && q.Decision.Line == policy.LineMode && q.ToolChange == "" && !q.ConnectFirst
 
 	hash := sha256.New()

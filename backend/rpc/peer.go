@@ -8,20 +8,33 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // mostInFlight bounds the calls that one peer can have under way.
 const mostInFlight = 4096
 
-const methodCancelled = "notifications/cancelled"
+// MethodCancelled is the notification that withdraws a call.
+const MethodCancelled = "notifications/cancelled"
 
 // ErrGone is returned by calls that the other end can no longer answer.
 var ErrGone = errors.New("the connection ended")
 
+// Writer sends messages. Over HTTP, ctx says which request a message goes with.
+type Writer interface {
+	Write(ctx context.Context, message jsonrpc.Message) error
+}
+
+// Conn is a connection that messages can also be read from.
+type Conn interface {
+	Writer
+	// Read can be called again after a *Malformed error. Close ends a Read.
+	Read(ctx context.Context) (jsonrpc.Message, error)
+	Close() error
+}
+
 // Handler receives what the other end sends.
 type Handler interface {
-	// Serve answers a call, in a goroutine of its own. Its context ends if the call is cancelled.
+	// Serve answers a call, side by side with others. Its context ends if the call is cancelled.
 	Serve(ctx context.Context, call *jsonrpc.Request) (json.RawMessage, error)
 	// Notified receives a notification. Notifications arrive in order, and ahead of later results.
 	Notified(ctx context.Context, method string, params json.RawMessage)
@@ -31,7 +44,8 @@ type Handler interface {
 
 // Peer is one end of an MCP connection: it pairs calls with results and carries cancellation.
 type Peer struct {
-	conn     mcp.Connection
+	writer   Writer
+	handler  Handler
 	gone     chan struct{}
 	handlers sync.WaitGroup
 
@@ -41,46 +55,52 @@ type Peer struct {
 	incoming map[jsonrpc.ID]context.CancelFunc
 }
 
-// NewPeer returns a peer. Nothing is read until Run.
-func NewPeer(conn mcp.Connection) *Peer {
+// NewPeer returns a peer. It hears nothing until Run or Receive.
+func NewPeer(w Writer, h Handler) *Peer {
 	return &Peer{
-		conn: conn, gone: make(chan struct{}),
+		writer: w, handler: h, gone: make(chan struct{}),
 		outgoing: map[jsonrpc.ID]chan *jsonrpc.Response{}, incoming: map[jsonrpc.ID]context.CancelFunc{},
 	}
 }
 
 // Run reads until the connection ends, and returns why. Calls still being served
 // go on until ctx ends; Wait waits for them.
-func (p *Peer) Run(ctx context.Context, h Handler) error {
+func (p *Peer) Run(ctx context.Context, conn Conn) error {
 	defer close(p.gone)
 	for {
-		message, err := p.conn.Read(ctx)
+		message, err := conn.Read(ctx)
 		if malformed := (*Malformed)(nil); errors.As(err, &malformed) {
-			h.Rejected(ctx, malformed)
+			p.handler.Rejected(ctx, malformed)
 			if malformed.Method == "" {
 				p.deliver(&jsonrpc.Response{ID: malformed.ID, Error: Errorf(jsonrpc.CodeInternalError, "the result cannot be read: %v", malformed)})
 			}
-			continue
 		} else if err != nil {
 			return err
-		}
-		switch m := message.(type) {
-		case *jsonrpc.Response:
-			p.deliver(m)
-		case *jsonrpc.Request:
-			switch {
-			case m.IsCall():
-				p.serve(ctx, h, m)
-			case m.Method == methodCancelled:
-				p.cancel(IDOf(ObjectOf(m.Params).Get("requestId")))
-			default:
-				h.Notified(ctx, m.Method, m.Params)
-			}
+		} else if answer := p.Receive(ctx, message); answer != nil {
+			p.handlers.Go(answer)
 		}
 	}
 }
 
-// Wait returns once no call is being served.
+// Receive takes one message. For a call, it returns the work of answering it, which the caller must run.
+func (p *Peer) Receive(ctx context.Context, message jsonrpc.Message) (answer func()) {
+	switch m := message.(type) {
+	case *jsonrpc.Response:
+		p.deliver(m)
+	case *jsonrpc.Request:
+		switch {
+		case m.IsCall():
+			return p.admit(ctx, m)
+		case m.Method == MethodCancelled:
+			p.cancel(IDOf(ObjectOf(m.Params).Get("requestId")))
+		default:
+			p.handler.Notified(ctx, m.Method, m.Params)
+		}
+	}
+	return nil
+}
+
+// Wait returns once no call that Run read is being served.
 func (p *Peer) Wait() { p.handlers.Wait() }
 
 // Gone is closed when Run returns.
@@ -103,7 +123,8 @@ func (p *Peer) cancel(id jsonrpc.ID) {
 	}
 }
 
-func (p *Peer) serve(ctx context.Context, h Handler, call *jsonrpc.Request) {
+// admit notes a call before anything later is read, so that its cancellation cannot overtake it.
+func (p *Peer) admit(ctx context.Context, call *jsonrpc.Request) (answer func()) {
 	callCtx, cancel := context.WithCancel(ctx)
 	p.mu.Lock()
 	_, reused := p.incoming[call.ID]
@@ -114,30 +135,30 @@ func (p *Peer) serve(ctx context.Context, h Handler, call *jsonrpc.Request) {
 	p.mu.Unlock()
 	if !admitted {
 		cancel()
-		p.Fail(ctx, call.ID, Errorf(jsonrpc.CodeInvalidRequest, "the id is in use, or more than %d calls are under way", mostInFlight))
-		return
+		p.Reply(ctx, call.ID, nil, Errorf(jsonrpc.CodeInvalidRequest, "the id is in use, or more than %d calls are under way", mostInFlight))
+		return nil
 	}
-	p.handlers.Go(func() {
+	return func() {
 		defer cancel()
-		result, err := h.Serve(callCtx, call)
+		result, err := p.handler.Serve(callCtx, call)
 		p.mu.Lock()
 		delete(p.incoming, call.ID)
 		p.mu.Unlock()
 		// A cancelled call gets no reply.
 		if callCtx.Err() == nil {
-			_ = p.conn.Write(callCtx, &jsonrpc.Response{ID: call.ID, Result: result, Error: err}) // Run sees a broken connection too
+			p.Reply(ctx, call.ID, result, err)
 		}
-	})
+	}
 }
 
-// Fail answers a call with an error.
-func (p *Peer) Fail(ctx context.Context, id jsonrpc.ID, err error) {
-	_ = p.conn.Write(ctx, &jsonrpc.Response{ID: id, Error: err}) // Run sees a broken connection too
+// Reply answers a call.
+func (p *Peer) Reply(ctx context.Context, id jsonrpc.ID, result json.RawMessage, err error) {
+	_ = p.writer.Write(ctx, &jsonrpc.Response{ID: id, Result: result, Error: err}) // whoever reads sees a broken connection too
 }
 
 // Notify sends a notification.
 func (p *Peer) Notify(ctx context.Context, method string, params json.RawMessage) error {
-	return p.conn.Write(ctx, &jsonrpc.Request{Method: method, Params: params})
+	return p.writer.Write(ctx, &jsonrpc.Request{Method: method, Params: params})
 }
 
 // Call sends a request once, and waits for its result. Ending ctx cancels it at the other end too.
@@ -157,16 +178,16 @@ func (p *Peer) Call(ctx context.Context, method string, params json.RawMessage) 
 		delete(p.outgoing, id)
 	}
 
-	if err := p.conn.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: params}); err != nil && ctx.Err() == nil {
+	if err := p.writer.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: params}); err != nil && ctx.Err() == nil {
 		forget()
-		return nil, errors.Join(ErrGone, err)
+		return nil, err
 	}
 	select {
 	case response := <-replied:
 		return response.Result, response.Error
 	case <-ctx.Done():
 		forget()
-		_ = p.Notify(context.WithoutCancel(ctx), methodCancelled, Encode(map[string]any{"requestId": id.Raw()})) // the call is over either way
+		_ = p.Notify(context.WithoutCancel(ctx), MethodCancelled, Encode(map[string]any{"requestId": id.Raw()})) // the call is over either way
 		return nil, ctx.Err()
 	case <-p.gone:
 		if len(replied) > 0 {

@@ -44,7 +44,7 @@ func ReadLine(r *bufio.Reader, limit int) ([]byte, error) {
 	}
 }
 
-// Stream is an mcp.Connection over lines of JSON. Unlike the SDK's own, it
+// Stream is a Conn over lines of JSON. Unlike the SDK's own, it
 // refuses ambiguous requests, survives a bad line, and does not re-encode.
 type Stream struct {
 	reader *bufio.Reader
@@ -91,12 +91,11 @@ func (s *Stream) Write(_ context.Context, message jsonrpc.Message) error {
 	if cap(line) <= largestKept {
 		s.buffer = line
 	}
-	_, err := s.writer.Write(line)
-	return err
+	if _, err := s.writer.Write(line); err != nil {
+		return errors.Join(ErrGone, err)
+	}
+	return nil
 }
 
 // Close closes the stream.
 func (s *Stream) Close() error { return s.closer.Close() }
-
-// SessionID is empty: only HTTP has session ids.
-func (s *Stream) SessionID() string { return "" }

@@ -52,6 +52,7 @@ type Service struct {
 	Gate       *gate.Gate
 	Desk       *gate.Desk
 	Connectors *connector.Manager
+	HTTP       *HTTPSide
 	// Changed fires when anything that the person sees changes.
 	Changed *watch.Signal
 
@@ -126,6 +127,10 @@ func (s *Service) claim(folder string) error {
 }
 
 func (s *Service) listen(opts Options, mcp *gateway.Gateway) error {
+	if err := s.startHTTP(mcp); err != nil {
+		return err
+	}
+	s.undo = append(s.undo, func() error { s.HTTP.close(); return nil })
 	listener, err := socket.Listen(opts.Folder)
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Rep
 	if err := x.send(&client.Reply{}); err != nil {
 		return nil, err
 	}
-	x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), r.Caller, strings.ToLower(r.Name))
+	x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), action.Caller{Folder: r.Caller.Folder}, r.Name)
 	return nil, nil
 }
 

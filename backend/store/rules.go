@@ -30,7 +30,7 @@ func (s *Store) Rules(who policy.Identity) ([]Rule, error) {
 // Tighten stores a rule. Where there is one for the same pattern, a Deny stays a Deny.
 func (tx *Tx) Tighten(userID string, r *Rule) {
 	tx.exec(`INSERT INTO rules (user_id, `+ruleColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (user_id, organization_id, target, pattern)
+		ON CONFLICT (user_id, organization_id, source, target, pattern)
 		DO UPDATE SET effect = 'deny', added_by = excluded.added_by WHERE excluded.effect = 'deny' AND effect != 'deny'`,
 		append([]any{userID}, r.columns()...)...)
 }

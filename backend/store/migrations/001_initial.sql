@@ -28,10 +28,12 @@ CREATE TABLE state (
     user_id     TEXT REFERENCES users (id),
     -- Each salt is joined with the machine's id to key digests.
     choice_salt BLOB NOT NULL,
-    log_salt    BLOB NOT NULL
+    log_salt    BLOB NOT NULL,
+    -- The port of the gateway's HTTP side, or 0 while it is off.
+    http_port   INTEGER NOT NULL
 ) STRICT;
 
-INSERT INTO state VALUES (1, NULL, randomblob(32), randomblob(32));
+INSERT INTO state VALUES (1, NULL, randomblob(32), randomblob(32), 0);
 
 -- Everything that loosens is in this one table, which sign-out empties.
 CREATE TABLE choices (
@@ -62,7 +64,7 @@ CREATE TABLE rules (
     pattern         TEXT NOT NULL,
     -- The agent that added the rule, or empty for the person.
     added_by        TEXT NOT NULL,
-    UNIQUE (user_id, organization_id, target, pattern)
+    UNIQUE (user_id, organization_id, source, target, pattern)
 ) STRICT;
 
 CREATE TABLE connectors (
@@ -92,6 +94,14 @@ CREATE TABLE connector_tools (
     position     INTEGER NOT NULL,
     present      INTEGER NOT NULL,
     PRIMARY KEY (connector_id, name)
+) STRICT;
+
+CREATE TABLE http_keys (
+    id         TEXT PRIMARY KEY,
+    user_id    TEXT NOT NULL REFERENCES users (id),
+    name       TEXT NOT NULL,
+    hash       BLOB NOT NULL,
+    created_at INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE log (
