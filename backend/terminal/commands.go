@@ -10,6 +10,11 @@ const help = `/permissions              list the mode, sessions, remembered choi
 /permissions MODE         set the mode of new sessions: plan, ask_all, manual, accept_edits, bypass
 /permissions N MODE       set the mode of session N
 /permissions revoke N     forget choice N, or lift rule N
+/connectors               list connectors, with their new and changed tools
+/connectors accept NAME   accept those of a connector, or one as NAME/TOOL
+/connectors connect NAME  sign in to a connector; "remove" erases it
+/http on [PORT], /http off, /http key NAME, /http revoke NAME
+                          serve the connectors over HTTP on this machine
 /org                      list your organizations
 /org NAME                 switch to one
 /org new NAME             make one and switch to it
@@ -26,6 +31,10 @@ func (m *model) command(line string) {
 		m.print(help)
 	case "/permissions":
 		m.permissions(strings.Fields(rest))
+	case "/connectors":
+		m.connectors(strings.Fields(rest))
+	case "/http":
+		m.http(strings.Fields(rest))
 	case "/org":
 		m.organization(rest)
 	case "/signout":

@@ -33,6 +33,10 @@ func (m *model) answerKey(key string) {
 		m.answer(card, card.Offers[0], "")
 	case "d":
 		m.prompt = &prompt{label: "Deny, with this note to the agent: ", submit: func(note string) { m.answer(card, card.Offers[0], note) }}
+	case "c":
+		if card.ConnectFirst {
+			m.connect(card.Subject.Connector)
+		}
 	case "j":
 		if card.Subject.Exact != "" {
 			m.print(card.Subject.Exact)

@@ -95,6 +95,9 @@ func renderOffers(card *present.Card, cursor, others, width int) []string {
 		}
 		lines = append(lines, line)
 	}
+	if card.ConnectFirst {
+		lines = append(lines, "  c  Connect first")
+	}
 	covers := card.Offers[cursor].Covers
 	if widest := card.Offers[len(card.Offers)-1]; !card.Offers[cursor].Answer.Remembers() && widest.Answer.Remembers() {
 		covers = widest.Label + ": " + widest.Covers

@@ -11,6 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"byleave/backend/connector"
 	"byleave/backend/present"
 	"byleave/backend/service"
 )
@@ -20,7 +21,9 @@ const settleTime = 400 * time.Millisecond
 
 // Run holds the terminal until the person quits or ctx ends.
 func Run(ctx context.Context, s *service.Service) error {
-	program := tea.NewProgram(&model{service: s}, tea.WithContext(ctx), tea.WithoutSignalHandler())
+	m := &model{service: s}
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler())
+	m.send = program.Send
 	changed, stop := s.Changed.Listen()
 	defer stop()
 	go func() {
@@ -38,10 +41,16 @@ func Run(ctx context.Context, s *service.Service) error {
 type (
 	changedMsg struct{}
 	printedMsg struct{}
+	// reportMsg is the news of work done in the background.
+	reportMsg struct {
+		text string
+		err  error
+	}
 )
 
 type model struct {
 	service *service.Service
+	send    func(tea.Msg)
 	cards   []*present.Card
 	// card is the one that keys answer. It was printed in full at shownAt.
 	card    *present.Card
@@ -52,6 +61,9 @@ type model struct {
 	prompt *prompt
 	// listed is what the numbers of the last /permissions refer to.
 	listed listing
+	// reviews is what the last /connectors showed. unaccepted is how many there were when the person was last told.
+	reviews    []connector.Review
+	unaccepted int
 
 	// output is what is still to be printed above the live lines.
 	output   []string
@@ -70,6 +82,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width = msg.Width
 	case printedMsg:
 		m.printing = false
+	case reportMsg:
+		m.report(msg.err, msg.text)
+	case changedMsg:
+		count := len(m.service.Connectors.Reviews())
+		if count > m.unaccepted {
+			m.print(warning.Render("New or changed: " + present.Count(count, "tool") + ". Type /connectors to review."))
+		}
+		m.unaccepted = count
 	case tea.PasteMsg:
 		if m.prompt != nil && !m.prompt.confirm {
 			m.prompt.text += strings.TrimSpace(msg.Content)

@@ -1,14 +1,16 @@
 import "./frame.css";
 
-import { Bot, History, Inbox, SlidersHorizontal } from "lucide-react";
+import { Bot, History, Inbox, Plug, SlidersHorizontal } from "lucide-react";
 import { useEffect, useState } from "react";
 
+import { Reviews } from "../../wailsjs/go/desktop/Connectors";
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
 import { Waiting } from "../../wailsjs/go/desktop/NeedsYou";
 import type { service } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
 import { Agents } from "../agents/Agents";
 import { useLive } from "../backend";
+import { Connectors } from "../connectors/Connectors";
 import { NeedsYou } from "../needs-you/NeedsYou";
 import { Remembered } from "../remembered/Remembered";
 import { Settings } from "../settings/Settings";
@@ -20,6 +22,7 @@ import { SignIn } from "./SignIn";
 const pages = [
   { path: "needs-you", label: "Needs you", icon: Inbox, Screen: NeedsYou },
   { path: "remembered", label: "Remembered", icon: History, Screen: Remembered },
+  { path: "connectors", label: "Connectors", icon: Plug, Screen: Connectors },
   { path: "agents", label: "Agents", icon: Bot, Screen: Agents },
   { path: "settings", label: "Settings", icon: SlidersHorizontal, Screen: Settings },
 ] as const;
@@ -34,6 +37,7 @@ function SignedIn({ identity }: { identity: service.Identity }) {
   const [path, setPath] = useState("needs-you");
   const [signingOut, setSigningOut] = useState(false);
   const waiting = useLive("waiting", Waiting).data ?? [];
+  const needed = waiting.length + (useLive("reviews", Reviews).data?.length ?? 0);
 
   useEffect(() => {
     const follow = async () => {
@@ -58,7 +62,7 @@ function SignedIn({ identity }: { identity: service.Identity }) {
             <button key={page.path} className="nav-item" aria-current={page === current ? "page" : undefined} onClick={() => setPath(page.path)}>
               <page.icon size={16} aria-hidden />
               <span className="wide-only grow">{page.label}</span>
-              {page.path === "needs-you" && waiting.length > 0 && <span className="counter">{waiting.length}</span>}
+              {page.path === "needs-you" && needed > 0 && <span className="counter">{needed}</span>}
             </button>
           ))}
           <span className="grow" />

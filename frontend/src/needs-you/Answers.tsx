@@ -3,6 +3,7 @@ import { DropdownMenu } from "radix-ui";
 import { useEffect, useId, useRef } from "react";
 
 import type { present } from "../../wailsjs/go/models";
+import { Connect } from "../connectors/Health";
 import { Menu } from "../ui/fields";
 
 const modifier = navigator.userAgent.includes("Mac") ? { name: "Meta", sign: "⌘" } : { name: "Control", sign: "Ctrl" };
@@ -52,6 +53,7 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
           </button>
         )}
         <span className="grow" />
+        {card.connectFirst && <Connect name={card.subject?.connector ?? ""} label="Connect first" disabled={!settled} />}
         {button(once)}
         {widest && (
           <span className="split">

@@ -73,7 +73,7 @@ export function Card({ card, first, shift, ticked, onTick, onAnswer }: Props) {
       <footer className="card-footer">
         <p className="muted">
           {card.reason}{" "}
-          <button className="link" onClick={() => navigate("settings/rules")}>
+          <button className="link" onClick={() => navigate(rulesPage(card.subject))}>
             Manage rules
           </button>
         </p>
@@ -81,6 +81,11 @@ export function Card({ card, first, shift, ticked, onTick, onAnswer }: Props) {
       </footer>
     </article>
   );
+}
+
+/** A connector's rules are on its own page. An agent's own server, named "agent:server", has none. */
+function rulesPage(subject: present.Subject | undefined): string {
+  return subject?.kind === "tool" && !subject.connector.includes(":") ? `connectors/${subject.connector}` : "settings/rules";
 }
 
 function shortcut(event: KeyboardEvent): string | undefined {

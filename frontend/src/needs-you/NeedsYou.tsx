@@ -3,6 +3,7 @@ import "./needs-you.css";
 import { useQueries } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 
+import { Reviews } from "../../wailsjs/go/desktop/Connectors";
 import { Answer, Card as readCard, Waiting } from "../../wailsjs/go/desktop/NeedsYou";
 import type { present } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
@@ -10,6 +11,7 @@ import { count } from "../format";
 import { Page, Problem } from "../ui/Page";
 import { AllClear, useTrial } from "./AllClear";
 import { Card } from "./Card";
+import { ToolReview } from "./ToolReview";
 import { useSettled } from "./useSettled";
 
 const pageSize = 20;
@@ -27,16 +29,19 @@ export function NeedsYou() {
   });
 
   const all = waiting.data ?? [];
+  const allReviews = useLive("reviews", Reviews).data ?? [];
+  const reviews = allReviews.slice(0, Math.max(0, shown - all.length));
+  const total = all.length + allReviews.length;
   const cards = useQueries({
     queries: all.slice(0, shown).map(({ id, digest }) => ({ queryKey: ["card", digest], queryFn: () => readCard(id), staleTime: Infinity, gcTime: 0 })),
   }).flatMap((query) => query.data ?? []);
   const ticked = cards.filter((card) => tickedDigests.includes(card.digest));
-  const departures = useDepartures(cards.map((card) => card.digest));
+  const departures = useDepartures([...cards, ...reviews].map((card) => card.digest));
 
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
-      {all.length === 0 && <AllClear trial={trial} />}
+      {total === 0 && <AllClear trial={trial} />}
       {cards.map((card, index) => (
         <Card
           key={card.digest}
@@ -48,9 +53,12 @@ export function NeedsYou() {
           onAnswer={(chosen, note) => answer.mutate([{ card, answer: chosen, note }])}
         />
       ))}
-      {all.length > shown && (
+      {reviews.map((review) => (
+        <ToolReview key={review.connector + review.digest} review={review} shift={departures} />
+      ))}
+      {total > shown && (
         <button className="button" onClick={() => setShown(shown + pageSize)}>
-          Show more ({(all.length - shown).toLocaleString("en")} not shown)
+          Show more ({(total - shown).toLocaleString("en")} not shown)
         </button>
       )}
       {(ticked.length > 0 || answer.data !== undefined) && (

@@ -1,9 +1,10 @@
-import { History, Search } from "lucide-react";
+import { History } from "lucide-react";
 import { useState } from "react";
 
 import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
 import { useChange, useLive } from "../backend";
 import { ago, folderName } from "../format";
+import { SearchField } from "../ui/fields";
 import { Empty, Facts, Page, Problem } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 
@@ -22,12 +23,7 @@ export function Remembered() {
 
   return (
     <Page title="Remembered choices" lead="These run without a card, for you, in this organization, on this device. Signing out erases them.">
-      {(!none || text || found.isPlaceholderData) && (
-        <label className="search">
-          <Search size={15} aria-hidden />
-          <input type="search" aria-label="Search remembered choices" placeholder="Search" value={text} onChange={(event) => setText(event.target.value)} />
-        </label>
-      )}
+      {(!none || text || found.isPlaceholderData) && <SearchField label="Search remembered choices" value={text} onChange={setText} />}
       <Problem error={found.error ?? revoke.error} />
       {none && (
         <Empty icon={History} title={text ? "No choice matches" : "Nothing is remembered yet"}>

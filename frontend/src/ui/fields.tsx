@@ -1,6 +1,6 @@
-import { Check, ChevronDown } from "lucide-react";
+import { Check, ChevronDown, Search } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 
 type TextProps = Omit<ComponentProps<"input">, "onChange"> & { label: string; value: string; onChange: (value: string) => void };
 
@@ -10,6 +10,48 @@ export function TextField({ label, onChange, ...input }: TextProps) {
       <span>{label}</span>
       <input spellCheck={false} autoComplete="off" {...input} onChange={(event) => onChange(event.target.value)} />
     </label>
+  );
+}
+
+export function TextArea({ label, onChange, ...area }: Pick<TextProps, "label" | "value" | "onChange" | "placeholder"> & { rows: number }) {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <textarea className="mono" spellCheck={false} {...area} onChange={(event) => onChange(event.target.value)} />
+    </label>
+  );
+}
+
+export function SearchField({ label, value, onChange }: TextProps) {
+  return (
+    <label className="search">
+      <Search size={15} aria-hidden />
+      <input type="search" aria-label={label} placeholder="Search" value={value} onChange={(event) => onChange(event.target.value)} />
+    </label>
+  );
+}
+
+export function Checkbox({ label, checked, onChange }: { label: string; checked: boolean; onChange: (checked: boolean) => void }) {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      {label}
+    </label>
+  );
+}
+
+/** Picks one of a few options that are all in sight. */
+export function Segments({ label, value, options, onChange }: ComponentProps<typeof Picker>) {
+  const name = useId();
+  return (
+    <fieldset className="segments" aria-label={label}>
+      {options.map((option) => (
+        <label key={option.value}>
+          <input type="radio" name={name} checked={option.value === value} onChange={() => onChange(option.value)} />
+          <span className="button">{option.label}</span>
+        </label>
+      ))}
+    </fieldset>
   );
 }
 

@@ -1,0 +1,103 @@
+package terminal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"byleave/backend/present"
+	"byleave/backend/service"
+)
+
+func (m *model) connectors(args []string) {
+	manager := m.service.Connectors
+	switch {
+	case len(args) == 0:
+		m.listConnectors()
+	case len(args) == 2 && args[0] == "connect":
+		m.connect(args[1])
+	case len(args) == 2 && args[0] == "remove":
+		m.report(manager.Remove(args[1]), "Removed.")
+	case len(args) == 2 && args[0] == "accept":
+		m.accept(args[1])
+	default:
+		m.report(errUnknownCommand, "")
+	}
+}
+
+func (m *model) listConnectors() {
+	summaries := m.service.Connectors.Summaries()
+	m.print(bold.Render(present.Count(len(summaries), "connector")))
+	for _, c := range summaries {
+		m.print(fmt.Sprintf("  %s · %s · %s · %s", c.Name, present.Count(c.Tools, "tool"), cmp.Or(c.Problem, c.State), faint.Render(c.Reach)))
+	}
+	m.reviews = m.service.Connectors.Reviews()
+	for _, r := range m.reviews {
+		m.print(warning.Render(fmt.Sprintf("%s/%s is new or has changed:", r.Connector, r.Tool)))
+		m.print(strings.Join(renderDiff(r.Difference), "\n"))
+	}
+}
+
+// accept takes only what the last /connectors showed.
+func (m *model) accept(target string) {
+	var errs []error
+	for _, r := range m.reviews {
+		if target == r.Connector || target == r.Connector+"/"+r.Tool {
+			errs = append(errs, m.service.Connectors.Settle(r.Connector, r.Digest, true))
+		}
+	}
+	if len(errs) == 0 {
+		errs = append(errs, errors.New("type /connectors to see the new and changed tools first"))
+	}
+	m.report(errors.Join(errs...), "Accepted.")
+}
+
+// connect signs in to a connector in the background, since the person may take minutes.
+func (m *model) connect(name string) {
+	manager, send := m.service.Connectors, m.send
+	go func() {
+		err := manager.SignIn(context.Background(), name, func(address string) {
+			send(reportMsg{text: "Open this address in a browser on this machine:\n" + present.EscapeLine(address)})
+		})
+		send(reportMsg{"Connected.", err})
+	}()
+}
+
+func (m *model) http(args []string) {
+	side := m.service.HTTP
+	var err error
+	switch verb, rest := cmp.Or(args...), strings.Join(args[min(1, len(args)):], " "); verb {
+	case "":
+	case "on":
+		var port uint64
+		if port, err = strconv.ParseUint(cmp.Or(rest, strconv.Itoa(service.DefaultPort)), 10, 16); err == nil {
+			err = side.SetPort(int(port))
+		}
+	case "off":
+		err = side.SetPort(0)
+	case "key":
+		var key string
+		if key, err = side.NewKey(rest); err == nil {
+			m.print("This key is shown only now. Send it as Authorization: Bearer KEY\n" + key)
+		}
+	case "revoke":
+		var id string
+		for _, key := range side.Status().Keys {
+			if strings.EqualFold(key.Name, rest) {
+				id = key.ID
+			}
+		}
+		err = side.RevokeKey(id)
+	default:
+		err = errUnknownCommand
+	}
+	status := side.Status()
+	text := "HTTP is " + cmp.Or(status.Problem, status.Address, "off") + ", with " + present.Count(len(status.Keys), "key")
+	for _, key := range status.Keys {
+		text += "\n  " + key.Name
+	}
+	m.report(err, text)
+}

@@ -1,0 +1,58 @@
+import { useState } from "react";
+
+import { HTTP, NewKey, RevokeKey, SetHTTP } from "../../wailsjs/go/desktop/Connectors";
+import { useChange, useLive } from "../backend";
+import { ago } from "../format";
+import { Checkbox, TextField } from "../ui/fields";
+import { Problem, Section } from "../ui/Page";
+import { useNow } from "../ui/useNow";
+
+export function HttpSide() {
+  const status = useLive("http", HTTP).data;
+  const [name, setName] = useState("");
+  const turn = useChange(SetHTTP);
+  const make = useChange(NewKey);
+  const revoke = useChange(RevokeKey);
+  const now = useNow();
+  const lead = (
+    <>
+      An agent gets them all by running <code>byleave mcp</code>. The Agents screen sets that up.
+    </>
+  );
+  return (
+    <Section title="How agents reach them" lead={lead}>
+      <Checkbox label="Also serve them over HTTP, to this machine only" checked={!!status?.address} onChange={turn.mutate} />
+      <Problem error={turn.error ?? status?.problem} />
+      {status?.address && (
+        <>
+          <pre className="code">{make.data ? `${status.address}\nAuthorization: Bearer ${make.data}` : status.address}</pre>
+          {make.data && <output className="muted">Copy the key now. It is not shown again.</output>}
+          {status.keys.length > 0 && (
+            <ul className="rows">
+              {status.keys.map((key) => (
+                <li key={key.id}>
+                  <strong className="grow">{key.name}</strong>
+                  <span className="muted small">Made {ago(key.createdAt, now)}</span>
+                  <button className="button" aria-label={`Revoke the key of ${key.name}`} onClick={() => revoke.mutate(key.id, { onSuccess: make.reset })}>
+                    Revoke
+                  </button>
+                </li>
+              ))}
+            </ul>
+          )}
+          <form
+            className="inline-form"
+            onSubmit={(event) => {
+              event.preventDefault();
+              make.mutate(name, { onSuccess: () => setName("") });
+            }}
+          >
+            <TextField label="Each client needs its own key. Its cards will show this name" placeholder="Cursor" value={name} onChange={setName} />
+            <button className="button">Make a key</button>
+          </form>
+          <Problem error={make.error ?? revoke.error} />
+        </>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,72 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { Lock, LockOpen } from "lucide-react";
+import { useRef } from "react";
+
+import type { service } from "../../wailsjs/go/models";
+import { Picker } from "../ui/fields";
+import { isLocked, ruleOf, type Rules } from "./rules";
+
+type Tool = service.ToolPermission;
+
+export const ruleOptions = [
+  { value: "", label: "No rule" },
+  { value: "allow", label: "Allow" },
+  { value: "ask", label: "Ask" },
+  { value: "deny", label: "Deny" },
+];
+
+const rowHeight = 56;
+
+/** Draws only the rows in sight, so a thousand tools cost no more than ten. */
+export function ToolList({ tools, rules, onSet }: { tools: Tool[]; rules: Rules; onSet: (tool: Tool, rule: string) => void }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- nothing here is memoized
+  const list = useVirtualizer({ count: tools.length, getScrollElement: () => scroller.current, estimateSize: () => rowHeight, overscan: 8 });
+  if (tools.length === 0) return <p className="muted">No tool matches.</p>;
+  return (
+    <div ref={scroller} className="tools">
+      <ul style={{ height: list.getTotalSize() }}>
+        {list.getVirtualItems().map(({ index, start }) => {
+          const tool = tools[index]!;
+          return (
+            <li key={tool.name} style={{ top: start, height: rowHeight }} aria-setsize={tools.length} aria-posinset={index + 1}>
+              <ToolRow tool={tool} rules={rules} onSet={(rule) => onSet(tool, rule)} />
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
+
+function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSet: (rule: string) => void }) {
+  const locked = isLocked(rules, tool);
+  const stuck = tool.imposed ? `${tool.imposedBy} ${tool.imposed === "deny" ? "denies it" : "asks every time"}.` : locked && tool.noAllow;
+  const unlocked = tool.class === "read" ? "" : "allow";
+  return (
+    <>
+      <button
+        className="button quiet lock"
+        aria-label={`Lock ${tool.label}`}
+        aria-pressed={locked}
+        aria-disabled={!!stuck}
+        title={stuck || (locked ? "Needs approval" : "Runs without approval")}
+        onClick={() => stuck || onSet(locked ? unlocked : "ask")}
+      >
+        {locked ? <Lock size={15} aria-hidden /> : <LockOpen size={15} aria-hidden />}
+      </button>
+      <div className="grow">
+        <p className="one-line">
+          <code>{tool.label}</code>{" "}
+          <span className="small muted" data-class={tool.class}>
+            {tool.class}
+          </span>
+        </p>
+        <p className="muted small one-line" title={tool.description}>
+          {tool.imposed ? stuck : tool.description}
+        </p>
+      </div>
+      <Picker label={`Rule for ${tool.label}`} value={ruleOf(rules, tool)} options={ruleOptions.filter((o) => o.value !== "allow" || !tool.noAllow)} onChange={onSet} />
+    </>
+  );
+}
