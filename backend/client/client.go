@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // ErrNoGate is returned when no gate answers.
@@ -62,7 +63,9 @@ func (c *Conn) Send(request *Request) error {
 func (c *Conn) Receive() (Reply, error) {
 	var reply Reply
 	line, err := c.Reader.ReadBytes('\n')
-	if err != nil {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return reply, errors.New("the gate has stopped answering")
+	} else if err != nil {
 		return reply, fmt.Errorf("%w: it stopped before it answered", ErrNoGate)
 	}
 	if err := json.Unmarshal(line, &reply); err != nil {
@@ -88,4 +91,24 @@ func (c *Conn) Do(request *Request, onWait func()) (Reply, error) {
 			onWait()
 		}
 	}
+}
+
+// statusTimeout is far more than a gate that works needs.
+const statusTimeout = 10 * time.Second
+
+// StatusOf asks the gate of a data folder how it is. It never starts one.
+func StatusOf(folder string) (status Status, err error) {
+	conn, err := Dial(folder)
+	if err != nil {
+		return status, err
+	}
+	defer conn.Close()
+	if err := conn.SetDeadline(time.Now().Add(statusTimeout)); err != nil {
+		return status, err
+	}
+	reply, err := conn.Do(&Request{Op: OpStatus}, nil)
+	if err == nil {
+		err = json.Unmarshal(reply.Report, &status)
+	}
+	return status, err
 }

@@ -1,4 +1,5 @@
-// Command byleave-serve runs the gate in a terminal. `byleave serve` starts it.
+// Command byleave-serve runs the gate in a terminal, and does the other work that
+// is too heavy for the small client. `byleave serve`, `setup` and `doctor` start it.
 package main
 
 import (
@@ -14,11 +15,32 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/client"
+	"byleave/backend/present"
 	"byleave/backend/service"
 	"byleave/backend/terminal"
 )
 
+// errReported is a failure that has been explained already.
+var errReported = errors.New("see above")
+
 func main() {
+	err := dispatch(os.Args[1:])
+	if err == nil {
+		return
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "byleave:", present.Escape(err.Error()))
+	}
+	os.Exit(1)
+}
+
+func dispatch(args []string) error {
+	if len(args) > 0 && args[0] == "setup" {
+		return setUp(args[1:])
+	}
+	if len(args) > 0 && args[0] == "doctor" {
+		return doctor(args[1:])
+	}
 	opts := service.Options{Front: service.NoFront}
 	flag.CommandLine.Init("byleave serve", flag.ExitOnError)
 	flag.Func("mode", "the mode of new sessions: plan, ask_all, manual, accept_edits or bypass", func(name string) (err error) {
@@ -26,10 +48,7 @@ func main() {
 		return err
 	})
 	flag.Parse()
-	if err := serve(opts); err != nil {
-		fmt.Fprintln(os.Stderr, "byleave:", err)
-		os.Exit(1)
-	}
+	return serve(opts)
 }
 
 func serve(opts service.Options) (err error) {
