@@ -49,7 +49,7 @@ test-setup:
 	@scripts/setup test
 
 test-go: test-setup build $(TEST_PACKAGES)
-	go test -race -tags webkit2_41 $(GO_PACKAGES)
+	node22=$$(scripts/node22) && CONFORMANCE_NODE=$$node22 go test -race -tags webkit2_41 $(GO_PACKAGES)
 
 test-window: test-setup build $(TEST_PACKAGES)
 	go test -tags window -count 1 ./backend/acceptance/window
@@ -57,6 +57,7 @@ test-window: test-setup build $(TEST_PACKAGES)
 # The dev build serves the same page and the same Go backend to a browser.
 e2e: test-setup headless frontend $(TEST_PACKAGES)
 	go build -trimpath -tags dev,webkit2_41 -o build/test/byleave-dev .
+	go build -trimpath -o build/test/bin/ ./backend/acceptance/echoserver github.com/modelcontextprotocol/go-sdk/conformance/everything-server
 	cd frontend && xvfb-run --auto-servernum npm run --silent e2e -- $(SUITE)
 
 lint: bindings $(FRONTEND_PACKAGES) $(GOLANGCI_LINT)

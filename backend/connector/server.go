@@ -182,13 +182,14 @@ func (s *server) Serve(ctx context.Context, call *jsonrpc.Request) (json.RawMess
 	return s.link.client.Call(carrier, call.Method, call.Params)
 }
 
-// Notified passes a server's notification to the client. New tools are first entered in the catalog.
+// Notified passes a server's notification to the client. After news of its tools, calls and lists wait for the catalog to have them.
 func (s *server) Notified(_ context.Context, method string, params json.RawMessage) {
 	switch method {
 	case "notifications/tools/list_changed":
 		// If another fetch has just begun, it will see the change too.
 		if list := s.tools.Load(); list != nil {
 			s.relist(list)
+			s.link.pass(method, params)
 		}
 	case "notifications/subscriptions/acknowledged":
 		select {

@@ -23,7 +23,7 @@ const (
 
 var errNoStream = errors.New("the agent has no open request to be reached through")
 
-// stream is one HTTP response. A lone reply is plain JSON; anything more makes it a stream of events.
+// stream is one HTTP response. It is a stream of events, unless all it has is an error.
 type stream struct {
 	w http.ResponseWriter
 	// stateless responses tell some errors by their status too.
@@ -71,7 +71,7 @@ func (s *stream) send(message jsonrpc.Message) error {
 	}
 	reply, isReply := message.(*jsonrpc.Response)
 	s.finished = isReply
-	if s.events || !isReply {
+	if s.events || !isReply || reply.Error == nil {
 		return s.eventLocked(rpc.AppendMessage([]byte("event: message\ndata: "), message))
 	}
 	s.w.Header().Set("Content-Type", "application/json")
@@ -80,9 +80,6 @@ func (s *stream) send(message jsonrpc.Message) error {
 }
 
 func (s *stream) status(reply *jsonrpc.Response) int {
-	if reply.Error == nil {
-		return http.StatusOK
-	}
 	switch code := rpc.WireError(reply.Error).Code; {
 	case code == jsonrpc.CodeMethodNotFound && s.stateless:
 		return http.StatusNotFound
@@ -98,8 +95,15 @@ func (s *stream) eventLocked(event []byte) error {
 		s.events = true
 		s.w.Header().Set("Content-Type", "text/event-stream")
 		s.w.Header().Set("Cache-Control", "no-cache")
+		// How soon an agent should open its standing stream again, in milliseconds.
+		if err := s.writeLocked([]byte("retry: 1000\n")); err != nil {
+			return err
+		}
 	}
-	return errors.Join(s.writeLocked(append(event, "\n\n"...)), http.NewResponseController(s.w).Flush())
+	if err := s.writeLocked(append(event, "\n\n"...)); err != nil || s.finished {
+		return err
+	}
+	return http.NewResponseController(s.w).Flush()
 }
 
 func (s *stream) writeLocked(data []byte) error {

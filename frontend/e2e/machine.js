@@ -85,6 +85,26 @@ class Machine {
 
   command = (command, caller) => this.ask({ kind: "command", command }, caller);
 
+  /** Starts `byleave mcp`, and returns a function that makes a request and resolves to its result. */
+  mcp(...args) {
+    const agent = this.byleave("mcp", ...args);
+    const waiting = new Map();
+    createInterface(agent.stdout).on("line", (line) => {
+      const { id, result, error } = JSON.parse(line);
+      waiting.get(id)?.(result ?? error);
+    });
+    const request = (method, params) =>
+      new Promise((settle) => {
+        waiting.set(waiting.size, settle);
+        agent.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: waiting.size - 1, method, params })}\n`);
+      });
+    const greeted = request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "claude-code", version: "1" } });
+    return (method, params) => greeted.then(() => request(method, params));
+  }
+
+  /** Every byte in the data folder. */
+  stored = () => execFileSync("find", [join(this.home, ".byleave"), "-type", "f", "-exec", "cat", "{}", "+"], { maxBuffer: 1 << 28 });
+
   async stop() {
     for (const child of this.children.toReversed()) {
       if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
@@ -113,6 +133,11 @@ export const test = base.extend({
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
 
+export async function pick(page, label, option) {
+  await button(page, new RegExp(`^${label}`)).click();
+  await page.getByRole("menuitemradio", { name: option }).click();
+}
+
 export const goTo = (page, name) => page.getByRole("navigation").getByRole("button", { name }).click();
 
 /** Checks what is on the screen with axe, in light and in dark. */
@@ -120,7 +145,6 @@ export async function expectAccessible(page) {
   await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    await page.evaluate(() => Promise.allSettled(document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished)));
     const { violations } = await page.evaluate(() => window.axe.run({ exclude: ["#wails-spinner"] }));
     expect(violations.map((v) => `${colorScheme}: ${v.id}: ${v.nodes.map((n) => n.html).join(" ")}`)).toEqual([]);
   }

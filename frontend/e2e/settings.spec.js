@@ -1,9 +1,4 @@
-import { button, expect, expectAccessible, goTo, test } from "./machine.js";
-
-async function pick(page, label, option) {
-  await button(page, new RegExp(`^${label}`)).click();
-  await page.getByRole("menuitemradio", { name: option }).click();
-}
+import { button, expect, expectAccessible, goTo, pick, test } from "./machine.js";
 
 test("the default mode is for new sessions, and each live session has its own", async ({ page, machine }) => {
   await machine.command("ls", { agent: "Codex" });

@@ -53,7 +53,8 @@ func Build(folder string, packages ...string) (string, error) {
 }
 
 var programs = sync.OnceValues(func() (string, error) {
-	return Build("bin", "./backend/cmd/byleave", "./backend/cmd/byleave-serve")
+	return Build("bin", "./backend/cmd/byleave", "./backend/cmd/byleave-serve", "./backend/acceptance/echoserver",
+		"github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 })
 
 // Installed returns the path of a program from the tests' npm packages.
