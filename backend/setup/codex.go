@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"byleave/backend/client"
+	"byleave/backend/present"
 	"byleave/backend/setup/document"
 )
 
@@ -92,6 +93,19 @@ func (d *draft) closeGapInCodex(event string, gap hookPlace) {
 type codexVerdict struct {
 	// answered is false if Codex is not on the path, or would not say.
 	answered, runs bool
+	// complaint is why it could not load its settings, if it could not.
+	complaint string
+}
+
+// checkWithCodex has the last word on wiring that looks right.
+func (d *draft) checkWithCodex() []Problem {
+	switch verdict := d.askCodex(); {
+	case verdict.complaint != "":
+		return []Problem{problem("Codex cannot load its settings: "+present.RedactStart(verdict.complaint, 500), "Correct them, and check again.")}
+	case verdict.answered && !verdict.runs:
+		return []Problem{problem(untrusted, "Start Codex, enter /hooks and trust them.")}
+	}
+	return nil
 }
 
 const codexPatience = 15 * time.Second
@@ -120,10 +134,14 @@ func listCodexHooks(requests io.Writer, replies io.Reader, folder string) codexV
 		EventName, Command, TrustStatus string
 		Enabled                         bool
 	}
+	type listing struct {
+		Hooks  []hook
+		Errors []struct{ Message string }
+	}
 	for decoder := json.NewDecoder(replies); ; {
 		var reply struct {
 			ID     int
-			Result struct{ Data []struct{ Hooks []hook } }
+			Result struct{ Data []listing }
 		}
 		switch {
 		case decoder.Decode(&reply) != nil, reply.ID == 2 && len(reply.Result.Data) == 0:
@@ -131,8 +149,10 @@ func listCodexHooks(requests io.Writer, replies io.Reader, folder string) codexV
 		case reply.ID == 1:
 			send(object{"method": "initialized"})
 			send(object{"id": 2, "method": "hooks/list", "params": object{"cwds": []string{folder}}})
+		case reply.ID == 2 && len(reply.Result.Data[0].Errors) > 0:
+			return codexVerdict{answered: true, complaint: reply.Result.Data[0].Errors[0].Message}
 		case reply.ID == 2:
-			return codexVerdict{true, slices.ContainsFunc(reply.Result.Data[0].Hooks, func(h hook) bool {
+			return codexVerdict{answered: true, runs: slices.ContainsFunc(reply.Result.Data[0].Hooks, func(h hook) bool {
 				return h.EventName == "preToolUse" && ourHook.MatchString(h.Command) && h.Enabled && h.TrustStatus == "trusted"
 			})}
 		}

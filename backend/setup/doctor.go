@@ -109,9 +109,7 @@ func (m *Machine) Check(id, folder string) Status {
 	} else if s.Wired {
 		s.Problems = slices.Concat(s.Problems, d.checkWiring(programs), d.checkDialect(), d.checkSwitches(folder))
 		if len(s.Problems) == 0 && t.hook == agent.Codex {
-			if codex := d.askCodex(); codex.answered && !codex.runs {
-				s.Problems = append(s.Problems, problem(untrusted, "Start Codex, enter /hooks and trust them."))
-			}
+			s.Problems = d.checkWithCodex()
 		}
 	}
 	s.Problems = append([]Problem{}, s.Problems...)
