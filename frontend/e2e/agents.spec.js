@@ -29,7 +29,7 @@ test("an agent is wired with its servers, heard from, and unwired", async ({ pag
 
   await button(page, "Wire Claude Code").click();
   const dialog = page.getByRole("dialog");
-  await expect(dialog.getByRole("region", { name: "~/.claude/settings.json" })).toContainText("hook claude");
+  await expect(dialog.locator("details", { hasText: "~/.claude/settings.json" })).toContainText("hook claude");
   await expect(dialog.getByRole("checkbox", { name: "<b>old</b> Stays where it is" })).toBeDisabled();
   await dialog.getByRole("checkbox", { name: "files" }).check();
   await expect(dialog).toContainText('"PIN": "[redacted]"');

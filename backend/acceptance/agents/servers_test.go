@@ -3,9 +3,14 @@
 package agents
 
 import (
+	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
@@ -53,6 +58,34 @@ func TestServersMoveBehindTheGatewayAndBack(t *testing.T) {
 	m.unchangedSince(before)
 	t.Log("moving again needs no new connector")
 	m.setUp("cursor", "--move")
+}
+
+func TestARemoteServerMovesWithItsHeaders(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "docs"}, nil)
+	mcp.AddTool(server, &mcp.Tool{Name: "search"}, func(context.Context, *mcp.CallToolRequest, object) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "found"}}}, nil, nil
+	})
+	listener := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		return map[string]*mcp.Server{secret: server}[r.Header.Get("X-Pin")]
+	}, nil))
+	t.Cleanup(listener.Close)
+	m := newMachine(t)
+	m.StartBus()
+	m.StartKeyring()
+	m.Start()
+	settings := m.inHome(".config/Code/User/mcp.json")
+	m.Write(settings, encode(object{"servers": object{"docs": object{"type": "http", "url": listener.URL, "headers": object{"X-Pin": secret}}}}))
+	before := m.snapshot()
+
+	move := m.feed("y\ny\ny\n", "setup", "vscode")
+	m.Answer(action.AnswerOnce)
+	if said := move.Exits(0).Stdout(); strings.Contains(said+m.read(settings), secret) || m.Stored([]byte(secret)) {
+		t.Errorf("the secret is still to be seen:\n%s", said)
+	}
+	agent := m.Agent("docs")
+	rig.Contains(t, agent.Succeeds(agent.Call("search", object{})), "found")
+	m.setUp("--undo")
+	m.unchangedSince(before)
 }
 
 func TestAServerStaysIfItsConnectorIsNotAdded(t *testing.T) {

@@ -111,11 +111,12 @@ func (s *setupRun) setUpAgent(a setup.Agent) error {
 	}
 	plan, err := s.Preview(request)
 	for _, server := range plan.Servers {
-		if server.Obstacle != "" {
+		switch {
+		case server.Obstacle != "":
 			fmt.Printf("  The MCP server %s stays where it is: %s.\n", server.Label, server.Obstacle)
-		} else if s.move || s.offer("Move the MCP server "+server.Label+" behind the gateway?") {
+		case s.move || s.offer("Move the MCP server "+server.Label+" behind the gateway?"):
 			request.Move = append(request.Move, server.Name)
-		} else if s.yes || s.dryRun {
+		case s.yes || s.dryRun:
 			fmt.Printf("  The MCP server %s can go behind the gateway: byleave setup %s --move\n", server.Label, a.ID)
 		}
 	}

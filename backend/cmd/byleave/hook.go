@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -89,6 +90,8 @@ func (h *hookRun) configure(args []string) error {
 	h.deadline = time.Now().Add(timeout - min(deadlineMargin, timeout/4))
 	if h.home == "" {
 		h.home, err = client.Home()
+	} else {
+		h.home, err = filepath.Abs(h.home)
 	}
 	return err
 }

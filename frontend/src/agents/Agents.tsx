@@ -34,14 +34,15 @@ export function Agents() {
   return (
     <Page
       title="Agents"
-      lead="A wired agent asks Byleave before it acts, and is refused when Byleave is not there."
+      lead="A wired agent asks Byleave before it acts."
       actions={
-        <button className="button" aria-busy={doctor.isFetching} onClick={checkAgain}>
+        <button className="button" aria-disabled={doctor.isFetching} onClick={checkAgain}>
           Check again
         </button>
       }
     >
       <Problem error={doctor.error} />
+      {doctor.isPending && <output className="muted">Looking for agents…</output>}
       {doctor.data?.problems.map((problem) => !problem.rewire && <Finding key={problem.text} problem={problem} />)}
       {present.length > 0 && (
         <ul className="rows">
@@ -80,7 +81,7 @@ export function Agents() {
           </ul>
         </Section>
       )}
-      <StartAtLogin onChange={checkAgain} />
+      {doctor.data && <StartAtLogin onChange={checkAgain} />}
       {task && (
         <Wiring
           {...task}
@@ -100,6 +101,7 @@ function AgentRow({ agent, heard, start }: { agent: setup.Status; heard: string;
   const { name, wired, hooked, ownServers, problems } = agent;
   const [state, tone] = problems.length > 0 ? ["Needs attention", "ask"] : wired ? ["Wired", "wired"] : ["Not wired", undefined];
   const needsRepair = problems.some((problem) => problem.rewire);
+  const facts = [heard, !hooked && "Connectors only", ownServers > 0 && `${count(ownServers, "MCP server")} of its own`];
   return (
     <div className="agent-line">
       <div className="grow">
@@ -109,11 +111,7 @@ function AgentRow({ agent, heard, start }: { agent: setup.Status; heard: string;
             {state}
           </span>
         </div>
-        <p className="muted small dotted">
-          <span>{wired ? heard : "Byleave does not see its calls"}</span>
-          {wired && !hooked && <span>Connectors only</span>}
-          {wired && ownServers > 0 && <span>{count(ownServers, "MCP server")} of its own</span>}
-        </p>
+        <p className="muted small">{wired ? facts.filter(Boolean).join(" · ") : "Byleave does not see its calls"}</p>
       </div>
       {(!wired || needsRepair) && (
         <button className="button solid" aria-label={`${wired ? "Repair" : "Wire"} ${name}`} onClick={() => start("wire")}>
@@ -175,14 +173,15 @@ function StartAtLogin({ onChange }: { onChange: () => void }) {
   const starts = useLive("starts at login", backend.StartsAtLogin);
   const set = useChange(backend.SetStartAtLogin);
   return (
-    <Section title="Start-up">
+    <Section title="Start-up" lead="Wired agents are refused while Byleave is not running.">
       <div className="rows">
         <label className="agents-login">
-          <input type="checkbox" checked={set.isPending ? set.variables : !!starts.data} onChange={(event) => set.mutate(event.target.checked, { onSuccess: onChange })} />
-          <span className="grow">
-            <strong>Start Byleave when I log in</strong>
-            <span className="muted small">It waits in the tray, ready for the first request.</span>
-          </span>
+          <input
+            type="checkbox"
+            checked={set.isPending ? set.variables : !!starts.data}
+            onChange={(event) => set.mutate(event.target.checked, { onSuccess: onChange })}
+          />
+          <strong>Start Byleave when I log in</strong>
         </label>
       </div>
       <Problem error={starts.error ?? set.error} />

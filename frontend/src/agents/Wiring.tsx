@@ -15,11 +15,11 @@ function wordsFor({ agent: { name, wired, hooked, problems }, job }: Task) {
     return { confirm: "Unwire", title: `Unwire ${name}?`, description: "It will stop asking Byleave. Servers that were moved go back, and their connectors are removed unless another agent was moved to them." };
   }
   if (wired && !problems.some((problem) => problem.rewire)) {
-    return { confirm: "Move", title: `Move ${name}'s servers`, description: "Nothing else in its settings changes, and unwiring puts them back." };
+    return { confirm: "Move", title: `Move ${name}'s servers`, description: "Its other settings stay as they are, and unwiring puts the servers back." };
   }
   const confirm = wired ? "Repair" : "Wire";
   const effect = hooked ? "It will ask Byleave before each tool call." : "It has no hook, so Byleave will see only its calls to connectors.";
-  return { confirm, title: `${confirm} ${name}`, description: `${effect} Nothing else in its settings changes.` };
+  return { confirm, title: `${confirm} ${name}`, description: `${effect} Its other settings stay as they are.` };
 }
 
 /** Shows what wiring or unwiring an agent would change, and does it. */
@@ -42,7 +42,7 @@ export function Wiring({ agent, job, onClose, onSettled, onDone }: Props) {
       {!!plan.data?.servers.length && (
         <fieldset className="agent-servers">
           <legend>
-            <strong>Also move behind the gateway</strong>
+            <strong>MCP servers to move behind the gateway</strong>
             <span className="muted small">Each becomes a connector with its own rules, and its secrets go to the keyring.</span>
           </legend>
           {plan.data.servers.map(({ name, label, obstacle }) => (
@@ -61,16 +61,13 @@ export function Wiring({ agent, job, onClose, onSettled, onDone }: Props) {
         </fieldset>
       )}
       {plan.data?.changes.map(({ path, note, diff }) => (
-        <div key={path} className="file">
-          <p className="file-name dotted">
+        <details key={path} className="file agent-file" open>
+          <summary className="file-name">
             <code>{path}</code>
-            {note && <span className="muted">{note}</span>}
-          </p>
-          {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so the keyboard must reach it */}
-          <section className="agent-diff" tabIndex={0} aria-label={`Changes to ${path}`}>
-            <Diff text={diff} />
-          </section>
-        </div>
+            {note && <span className="muted"> · {note}</span>}
+          </summary>
+          <Diff text={diff} />
+        </details>
       ))}
     </Dialog>
   );
