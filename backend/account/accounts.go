@@ -54,15 +54,20 @@ func EnsureFirstUser(s *store.Store) error {
 	if err != nil {
 		return fmt.Errorf("cannot name the OS user: %w", err)
 	}
-	return s.Update(addUser(current.Username, ""))
+	return s.Update(Add(store.User{ID: uuid.NewString(), Name: current.Username}))
 }
 
-func addUser(name, passphraseHash string) Change {
-	account := store.User{ID: uuid.NewString(), Name: name, PassphraseHash: passphraseHash}
+// Add prepares a new account with its Personal organization, signed in.
+func Add(user store.User) Change {
 	return func(tx *store.Tx) {
-		tx.AddUser(account, store.Organization{ID: uuid.NewString(), Name: personal})
-		tx.SignIn(account.ID)
+		tx.AddUser(user, store.Organization{ID: uuid.NewString(), Name: personal, Personal: true})
+		tx.SignIn(user.ID)
 	}
+}
+
+func localUsers(s *store.Store) ([]store.User, error) {
+	users, err := s.Users()
+	return slices.DeleteFunc(users, func(u store.User) bool { return u.Issuer != "" }), err
 }
 
 // Create prepares a new local account, signed in.
@@ -71,7 +76,7 @@ func Create(s *store.Store, name, passphrase string) (Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	users, err := s.Users()
+	users, err := localUsers(s)
 	switch {
 	case err != nil:
 		return nil, err
@@ -84,12 +89,12 @@ func Create(s *store.Store, name, passphrase string) (Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return addUser(name, hash), nil
+	return Add(store.User{ID: uuid.NewString(), Name: name, PassphraseHash: hash}), nil
 }
 
 // SignIn checks a passphrase and prepares the sign-in. An empty name means the OS user's account.
 func SignIn(s *store.Store, name, passphrase string) (Change, error) {
-	users, err := s.Users()
+	users, err := localUsers(s)
 	if err != nil {
 		return nil, err
 	}
@@ -110,33 +115,26 @@ func SignIn(s *store.Store, name, passphrase string) (Change, error) {
 }
 
 // CreateOrganization prepares a new organization, and the switch to it.
-func CreateOrganization(s *store.Store, userID, name string) (Change, error) {
+func CreateOrganization(state *store.State, name string) (Change, error) {
 	name, err := CleanName(name)
 	if err != nil {
 		return nil, err
 	}
-	existing, err := s.Organizations(userID)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(existing, named(name)) {
+	if slices.ContainsFunc(state.Mine(), named(name)) {
 		return nil, fmt.Errorf("you already have an organization named %s", name)
 	}
 	created := store.Organization{ID: uuid.NewString(), Name: name}
 	return func(tx *store.Tx) {
-		tx.AddOrganization(userID, created)
-		tx.Switch(userID, created.ID)
+		tx.SaveOrganization(&created)
+		tx.SetRole(state.User.ID, created.ID, store.Administrator)
+		tx.Switch(state.User.ID, created.ID)
 	}, nil
 }
 
-// FindOrganization returns the one of a user's organizations with this name, in any letter case.
-func FindOrganization(s *store.Store, userID, name string) (store.Organization, error) {
-	organizations, err := s.Organizations(userID)
-	if err != nil {
-		return store.Organization{}, err
-	}
-	if i := slices.IndexFunc(organizations, named(strings.TrimSpace(name))); i >= 0 {
-		return organizations[i], nil
+// FindOrganization returns the organization with this name, in any letter case.
+func FindOrganization(among []store.Organization, name string) (store.Organization, error) {
+	if i := slices.IndexFunc(among, named(strings.TrimSpace(name))); i >= 0 {
+		return among[i], nil
 	}
 	return store.Organization{}, fmt.Errorf("you have no organization named %s", present.EscapeLine(name))
 }

@@ -12,6 +12,8 @@ type Caller struct {
 	Process int `json:"process,omitempty"`
 	// Folder fixes the project when a session starts.
 	Folder string `json:"folder,omitempty"`
+	// Workspace, if set, adds a workspace's restrictions to those of the project's own.
+	Workspace string `json:"workspace,omitempty"`
 	// Purpose is the agent's own account of why it asks.
 	Purpose string `json:"purpose,omitempty"`
 	// Deadline, if set, is when the caller will stop waiting.

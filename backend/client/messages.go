@@ -120,8 +120,20 @@ type Status struct {
 	// Front is "window", "terminal" or "none".
 	Front   string `json:"front"`
 	Version string `json:"version"`
+	// Policy is set if the active organization's policy comes from elsewhere.
+	Policy *PolicyStatus `json:"policy,omitempty"`
+	// Obstacle, if set, is why the gate refuses everything.
+	Obstacle string `json:"obstacle,omitempty"`
 	// Heard says when each agent last asked, in Unix milliseconds.
 	Heard map[string]int64 `json:"heard"`
+}
+
+// PolicyStatus describes a signed policy that is in force.
+type PolicyStatus struct {
+	Version int64 `json:"version"`
+	// AgeSeconds is how long ago its host last confirmed it.
+	AgeSeconds int64  `json:"age_seconds"`
+	Problem    string `json:"problem,omitempty"`
 }
 
 // Entry is one decision in the log.

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -15,15 +12,9 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/gate"
-	"byleave/backend/present"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
 )
-
-const longestName = 24
-
-// validName leaves "__" free to separate a connector's name from its tools'.
-var validName = regexp.MustCompile(`^[a-z0-9]+([_-][a-z0-9]+)*$`)
 
 // Proposal is a connector that someone wants to add.
 type Proposal struct {
@@ -71,15 +62,14 @@ func (m *Manager) Remove(name string) error {
 	if err != nil {
 		return err
 	}
-	c.mu.RLock()
-	row, tools := c.row, slices.Collect(maps.Keys(c.catalog))
-	c.mu.RUnlock()
-	if err := m.opts.Gate.Lapse(&row, tools, func(tx *store.Tx) { tx.RemoveConnector(&row) }); err != nil {
-		return err
+	if c.provided {
+		return ErrManaged
 	}
-	err = m.Reload()
-	m.opts.Gate.Reconsider()
-	return errors.Join(err, m.opts.Vault.Delete(c.id), m.opts.Vault.Delete(c.grant.vaultID()))
+	c.mu.RLock()
+	row := c.row
+	c.mu.RUnlock()
+	defer m.opts.Gate.Reconsider()
+	return errors.Join(m.erase(&row), m.Reload())
 }
 
 func proposalAction(name string, launch *client.Launch) action.Action {
@@ -113,9 +103,11 @@ func (m *Manager) draft(p Proposal) (*Connector, error) {
 	switch {
 	case who.User == "":
 		return nil, gate.ErrSignedOut
-	case !validName.MatchString(row.Name) || len(row.Name) > longestName:
-		return nil, fmt.Errorf("“%s” cannot name a connector: use up to %d letters and digits, with single - or _ between them",
-			present.Brief(p.Name, 100), longestName)
+	case !m.opts.Gate.Governance().OwnConnectors():
+		return nil, errors.New("your organization provides its members' connectors; you can request one under Connectors")
+	}
+	if err := action.CheckConnectorName(row.Name); err != nil {
+		return nil, err
 	}
 	if err := checkLaunch(&p.Launch); err != nil {
 		return nil, err

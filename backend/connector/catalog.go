@@ -58,7 +58,12 @@ func (c *Connector) load() error {
 func (c *Connector) records() []*record {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	all := slices.DeleteFunc(slices.Collect(maps.Values(c.catalog)), func(r *record) bool { return !r.present })
+	var all []*record
+	for _, r := range c.catalog {
+		if r.present {
+			all = append(all, withReview(r, c.reviewed))
+		}
+	}
 	slices.SortFunc(all, func(a, b *record) int {
 		return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.latest.Name, b.latest.Name))
 	})
@@ -68,7 +73,7 @@ func (c *Connector) records() []*record {
 func (c *Connector) record(name string) *record {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.catalog[name]
+	return withReview(c.catalog[name], c.reviewed)
 }
 
 // parse is parseTool, but spares the work for a definition that the catalog has.
@@ -99,9 +104,9 @@ func (c *Connector) KnownTools() []*Tool {
 	return tools
 }
 
-// Usable keeps the tools that agents may see: those reviewed and not denied.
-func (c *Connector) Usable(tools []*Tool) []*Tool {
-	denied := c.m.opts.Gate.Denied()
+// Usable keeps the tools that an agent working in a folder may see: those reviewed and not denied.
+func (c *Connector) Usable(tools []*Tool, folder string) []*Tool {
+	denied := c.m.opts.Gate.Denied(folder)
 	return slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool {
 		r := c.record(t.Name)
 		return r == nil || r.accepted == "" || denied(c.name, t.Name)
@@ -150,6 +155,9 @@ func (c *Connector) observe(tools []*Tool, complete bool) error {
 
 // accept marks a definition as the one that the owner has seen.
 func (c *Connector) accept(tool *Tool) error {
+	if c.provided {
+		return ErrManaged
+	}
 	c.catalogMu.Lock()
 	defer c.catalogMu.Unlock()
 	c.mu.RLock()

@@ -25,8 +25,9 @@ type Connector struct {
 	life context.Context
 	stop context.CancelFunc
 	// unsaved is set while a proposed connector is being tried.
-	unsaved bool
-	grant   *grant
+	unsaved  bool
+	provided bool
+	grant    *grant
 
 	// catalogMu orders changes to the catalog. It is held across their commits.
 	catalogMu sync.Mutex
@@ -37,6 +38,8 @@ type Connector struct {
 	row     store.Connector
 	launch  *client.Launch
 	catalog map[string]*record
+	// reviewed is the organization's review of a provided connector.
+	reviewed map[string]string
 	// state, problem and lastServer say how its server last fared.
 	state, problem string
 	lastServer     transport
@@ -53,7 +56,7 @@ const (
 var errStopped = errors.New("the connector was stopped or removed")
 
 func (m *Manager) newConnector(row store.Connector, who policy.Identity) *Connector {
-	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, row: row, catalog: map[string]*record{}, state: stateIdle}
+	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, provided: row.Provided, row: row, catalog: map[string]*record{}, state: stateIdle}
 	c.grant = &grant{c: c}
 	c.life, c.stop = context.WithCancel(context.Background())
 	return c

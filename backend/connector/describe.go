@@ -13,6 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 	"mvdan.cc/sh/v3/shell"
 
+	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
@@ -101,10 +102,10 @@ func ReadServers(pasted string) ([]Proposal, error) {
 	proposals := make([]Proposal, len(servers))
 	for i, server := range servers {
 		name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(server.Key), "-"), "-")
-		if validName.MatchString(server.Key) {
+		if action.CheckConnectorName(server.Key) == nil {
 			name = server.Key
 		}
-		proposals[i].Name = strings.TrimRight(name[:min(len(name), longestName)], "-_")
+		proposals[i].Name = strings.TrimRight(name[:min(len(name), action.LongestConnectorName)], "-_")
 		if proposals[i].Launch, err = readEntry(server.Value); err != nil {
 			return nil, fmt.Errorf("the server “%s”: %w", present.Brief(server.Key, 100), err)
 		}

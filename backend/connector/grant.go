@@ -21,7 +21,11 @@ import (
 // ErrSignIn means that a server wants the person to sign in, and has not acted on the request.
 var ErrSignIn = errors.New("it needs you to sign in")
 
-const refreshTimeout = 30 * time.Second
+const (
+	refreshTimeout = 30 * time.Second
+	// grantSuffix follows a connector's id to name its sign-in in the vault.
+	grantSuffix = "-oauth"
+)
 
 // grant is a connector's OAuth sign-in. All its links share it, since a refresh token may work only once.
 type grant struct {
@@ -41,7 +45,7 @@ type savedGrant struct {
 	Resource string
 }
 
-func (g *grant) vaultID() string { return g.c.id + "-oauth" }
+func (g *grant) vaultID() string { return g.c.id + grantSuffix }
 
 func (g *grant) needsSignIn() bool { return g.challenge.Load() != nil }
 

@@ -57,8 +57,8 @@ func NewManager(opts Options) *Manager { return &Manager{opts: opts} }
 func (m *Manager) Reload() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	who := m.opts.Gate.Status().Who
-	rows, err := m.opts.Store.Connectors(who)
+	who, v := m.opts.Gate.Status().Who, m.opts.Gate.Governance()
+	rows, err := m.usableRows(v)
 	next := map[string]*Connector{}
 	for _, row := range rows {
 		if m.closed {
@@ -75,12 +75,20 @@ func (m *Manager) Reload() error {
 		}
 		next[row.Name] = c
 	}
+	for name, c := range next {
+		if c.provided {
+			c.mu.Lock()
+			c.reviewed = v.Policy.Connector(name).Reviewed
+			c.mu.Unlock()
+		}
+	}
 	for name, old := range m.connectors {
 		if next[name] != old {
 			old.stop()
 		}
 	}
 	m.connectors = next
+	m.opts.Gate.Reconsider()
 	m.announce()
 	return err
 }
@@ -146,11 +154,14 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 		toolName = "*"
 	}
 	rule := c.Scope().Rule(toolName, policy.Effect(strings.ToLower(effect)))
+	if c.provided {
+		rule.Source = policy.SourceUser
+	}
 	rule.AddedBy = present.Brief(agent, 60)
 	if err := m.opts.Gate.Restrict(rule); err != nil {
 		return "", err
 	}
-	if m.opts.Gate.Denied()(c.name, toolName) {
+	if m.opts.Gate.Denied("")(c.name, toolName) {
 		return "Byleave denies " + what + ". Only the user can lift that.", nil
 	}
 	return "Byleave asks every time before " + what + " runs. Only the user can lift that.", nil

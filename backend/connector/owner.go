@@ -3,10 +3,8 @@ package connector
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +23,9 @@ type Summary struct {
 	// Reach is the command or the address.
 	Reach      string `json:"reach"`
 	Everywhere bool   `json:"everywhere"`
-	Tools      int    `json:"tools"`
+	// Provided is set if the organization manages it.
+	Provided bool `json:"provided"`
+	Tools    int  `json:"tools"`
 	// State is "idle", "starting", "ready", "failed" or "sign-in".
 	State   string `json:"state"`
 	Problem string `json:"problem"`
@@ -52,13 +52,14 @@ func (m *Manager) Summaries() []Summary {
 }
 
 func (c *Connector) summary() Summary {
-	s := Summary{Name: c.name, Tools: len(c.records()), Adding: c.unsaved}
+	s := Summary{Name: c.name, Tools: len(c.records()), Adding: c.unsaved, Provided: c.provided}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	var launch client.Launch
 	_ = json.Unmarshal([]byte(c.row.Launch), &launch) // a damaged one fails with its cause when it is started
 	s.Reach = present.EscapeLine(action.CommandLine(launch.Command) + launch.URL)
 	s.Secrets = slices.AppendSeq(slices.AppendSeq([]string{}, maps.Keys(launch.Env)), maps.Keys(launch.Headers))
+	s.Secrets = slices.DeleteFunc(s.Secrets, func(name string) bool { return c.provided && launch.Env[name]+launch.Headers[name] != present.Redacted })
 	slices.Sort(s.Secrets)
 	s.Everywhere, s.State, s.Problem = c.row.OrganizationID == "", c.state, c.problem
 	if c.lastServer != nil {
@@ -81,10 +82,6 @@ type Review struct {
 	Difference string       `json:"difference"`
 }
 
-func (r *record) digest() string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(r.latest.Name+"\x00"+r.latest.essence)))
-}
-
 func (r *record) class() action.Class {
 	tool := r.latest.Tool
 	tool.Hints = r.hints
@@ -92,8 +89,10 @@ func (r *record) class() action.Class {
 }
 
 func (c *Connector) unaccepted() []*record {
-	denied := c.m.opts.Gate.Denied()
-	return slices.DeleteFunc(c.records(), func(r *record) bool { return r.accepted == r.latest.essence || denied(c.name, r.latest.Name) })
+	denied := c.m.opts.Gate.Denied("")
+	return slices.DeleteFunc(c.records(), func(r *record) bool {
+		return c.provided || r.accepted == r.latest.essence || denied(c.name, r.latest.Name)
+	})
 }
 
 // Reviews lists the tools that wait for their owner.
@@ -102,7 +101,7 @@ func (m *Manager) Reviews() []Review {
 	for _, c := range m.All() {
 		for _, r := range c.unaccepted() {
 			reviews = append(reviews, Review{
-				Connector: c.name, Tool: present.EscapeLine(r.latest.Name), Digest: r.digest(), New: r.accepted == "", Class: r.class(),
+				Connector: c.name, Tool: present.EscapeLine(r.latest.Name), Digest: r.latest.digest, New: r.accepted == "", Class: r.class(),
 				Difference: present.Escape(present.Compare(r.accepted, r.latest.essence)),
 			})
 		}
@@ -117,9 +116,9 @@ func (m *Manager) Settle(name, digest string, accept bool) error {
 		return err
 	}
 	for _, r := range c.unaccepted() {
-		if r.digest() == digest && accept {
+		if r.latest.digest == digest && accept {
 			return c.accept(r.latest)
-		} else if r.digest() == digest {
+		} else if r.latest.digest == digest {
 			return m.opts.Gate.Restrict(c.Scope().Rule(r.latest.Name, "deny"))
 		}
 	}
@@ -166,6 +165,9 @@ func (m *Manager) ReplaceSecret(ctx context.Context, name, key, value string) er
 		return err
 	}
 	old, err := c.wholeLaunch()
+	if err == nil && !slices.Contains(c.summary().Secrets, key) {
+		err = errors.New("it has no such value for you to replace")
+	}
 	if err != nil {
 		return c.failure(err)
 	}
@@ -177,6 +179,12 @@ func (m *Manager) ReplaceSecret(ctx context.Context, name, key, value string) er
 		}
 	}
 	shown, hasSecrets := shownLaunch(&launch)
+	if c.provided {
+		// Its row stays as the policy has it, and all that the member supplies is secret.
+		c.mu.RLock()
+		shown, hasSecrets = c.row.Launch, true
+		c.mu.RUnlock()
+	}
 	if err = checkLaunch(&launch); err == nil && hasSecrets {
 		err = m.opts.Vault.Put(c.id, rpc.Encode(launch))
 	}

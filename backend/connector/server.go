@@ -103,6 +103,9 @@ func (l *Link) start(after time.Duration) *server {
 func (s *server) connect() (transport, error) {
 	c := s.link.c
 	launch, err := c.wholeLaunch()
+	if err == nil {
+		err = missingSecret(launch)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -19,6 +20,8 @@ type Tool struct {
 	// essence is the text that the owner accepts: what tells a model how to use
 	// the tool. Hints are left out, since the strictest of them stands regardless.
 	essence string
+	// digest covers the name and the essence.
+	digest string
 }
 
 func parseTool(raw json.RawMessage) (*Tool, error) {
@@ -47,6 +50,7 @@ func parseTool(raw json.RawMessage) (*Tool, error) {
 		}
 	}
 	t.essence = essence.String()
+	t.digest = fmt.Sprintf("%x", sha256.Sum256([]byte(t.Name+"\x00"+t.essence)))
 	return t, nil
 }
 

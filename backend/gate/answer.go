@@ -55,6 +55,7 @@ func (d *Desk) Answer(reply Reply) error {
 	if reply.Answer == action.AnswerDeny {
 		return g.deny(r, reply)
 	}
+	g.Governance()
 	found, subject := g.examine(r), present.NewSubject(&r.Action)
 
 	g.mu.Lock()

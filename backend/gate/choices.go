@@ -9,6 +9,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/pattern"
 	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/store"
@@ -33,19 +34,19 @@ func (d *Desk) Patterns() ([]store.Choice, error) {
 }
 
 // AllowPattern lets ordinary commands that match a pattern run in the project that holds folder.
-func (d *Desk) AllowPattern(folder, pattern string) error {
+func (d *Desk) AllowPattern(folder, text string) error {
 	g := d.g
-	pattern = strings.TrimSpace(pattern)
-	if err := checkPattern(pattern); err != nil {
-		return err
-	}
-	words, err := commandWords(pattern)
+	rule := policy.Rule{Target: policy.TargetCommand, Pattern: text}
+	err := pattern.Compile(&rule, g.opts.Home)
+	text, words := rule.Pattern, rule.Terms
 	switch {
 	case err != nil:
 		return err
+	case g.Governance().Limits.NoRemembering:
+		return errors.New("your organization does not permit remembered choices or Allow patterns")
 	case strings.Trim(words[0], "*") == "":
 		return errors.New("an Allow pattern must name its program; to allow everything, use the mode Don't ask")
-	case present.Redact(pattern) != pattern:
+	case present.Redact(text) != text:
 		return errors.New("the pattern seems to hold a secret, and patterns are stored as written; put * in its place")
 	}
 	project, err := g.projectAt(folder)
@@ -56,7 +57,7 @@ func (d *Desk) AllowPattern(folder, pattern string) error {
 	return g.change(func() (func(*store.Tx), error) {
 		digest := g.active.memory.Digest(store.KindPattern + "\x00" + strings.Join(words, "\x00"))
 		choice = newChoice(&action.Part{Kind: store.KindPattern}, project, digest)
-		choice.Label, choice.UsedAt = pattern, 0
+		choice.Label, choice.UsedAt = text, 0
 		existing, err := g.opts.Store.ChoicesOfKind(g.active.who, store.KindPattern)
 		for _, other := range existing {
 			if other.Project == project && policy.Digest(other.Digest) == digest {

@@ -13,6 +13,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/org"
 	"byleave/backend/policy"
 	"byleave/backend/settings"
 	"byleave/backend/store"
@@ -40,6 +41,7 @@ type Options struct {
 type Gate struct {
 	opts     Options
 	settings settings.Cache
+	machine  org.MachineFile
 
 	// mu guards the fields below it. A decision holds it from reading the rules to
 	// committing its log row, so no action is released after a change that forbids
@@ -56,11 +58,11 @@ type Gate struct {
 
 // active is what the store says about whoever is signed in.
 type active struct {
-	who    policy.Identity
-	state  store.State
-	rules  *policy.Rules
-	memory *policy.Memory
-	logKey []byte
+	who        policy.Identity
+	governance *Governance
+	rules      *policy.Rules
+	memory     *policy.Memory
+	logKey     []byte
 	// fault is set if the store could not be read. Everything is refused until it can.
 	fault error
 }
@@ -86,10 +88,11 @@ func (g *Gate) loadLocked() {
 		return
 	}
 	g.active = active{
-		who:    policy.Identity{Device: g.opts.Device, User: state.User.ID, Organization: state.Organization.ID},
-		state:  state,
-		memory: policy.NewMemory(g.key(state.ChoiceSalt)),
-		logKey: g.key(state.LogSalt),
+		who: policy.Identity{Device: g.opts.Device, User: state.User.ID, Organization: state.Organization.ID},
+		// This stands only if the rules cannot be read, when everything is refused.
+		governance: &Governance{State: state, Machine: g.machine.Current(), Policy: &org.Policy{}},
+		memory:     policy.NewMemory(g.key(state.ChoiceSalt)),
+		logKey:     g.key(state.LogSalt),
 	}
 	choices, err := g.opts.Store.Choices(g.active.who)
 	for i := 0; err == nil && i < len(choices); i++ {
@@ -133,7 +136,7 @@ type Status struct {
 func (g *Gate) Status() Status {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return Status{g.active.who, g.active.state.User.Name, g.active.state.Organization.Name, len(g.waiting)}
+	return Status{g.active.who, g.active.governance.User.Name, g.active.governance.Organization.Name, len(g.waiting)}
 }
 
 // Become commits a change of who is signed in, or where. If that succeeds, it

@@ -81,7 +81,7 @@ func (g *Gate) enqueue(r *request) bool {
 
 func (g *Gate) cardLocked(r *request) *present.Card {
 	return present.NewCard(&present.Question{
-		ID: r.id, Caller: r.Caller, Project: r.session.project, Organization: g.active.state.Organization.Name, Expires: r.expires,
+		ID: r.id, Caller: r.Caller, Project: r.session.project, Organization: g.active.governance.Organization.Name, Expires: r.expires,
 		Action: &r.Action, Subject: r.subject, Parts: r.finding.parts, Decision: r.decision,
 		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn,
 	})

@@ -44,16 +44,13 @@ func (g *Gate) Check(req *Request, mode action.Mode) client.Check {
 // Log calls visit for each of the signed-in user's decisions, and each made
 // while nobody was signed in, oldest first.
 func (g *Gate) Log(visit func(*client.Entry) error) error {
-	user := g.Status().Who.User
+	v := g.Governance()
+	user := v.User.ID
 	if user == "" {
 		return ErrSignedOut
 	}
-	organizations, err := g.opts.Store.Organizations(user)
-	if err != nil {
-		return err
-	}
 	names := map[string]string{}
-	for _, o := range organizations {
+	for _, o := range v.Organizations {
 		names[o.ID] = o.Name
 	}
 	return g.opts.Store.EachEntry(0, func(e *store.Entry) error {

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -104,6 +105,8 @@ func (g *Gate) Ask(ctx context.Context, req *Request) Outcome {
 }
 
 func (g *Gate) admit(req *Request, startSession bool) *request {
+	// This notices a machine file that has changed.
+	g.Governance()
 	r := &request{Request: req, id: uuid.NewString(), arrived: time.Now()}
 	r.session, r.mode = g.sessionFor(&req.Caller, startSession)
 	return r
@@ -132,7 +135,8 @@ func (g *Gate) examine(r *request) (f finding) {
 
 // decideLocked brings r.decision up to date with the rules.
 func (g *Gate) decideLocked(r *request) {
-	fault := errors.Join(g.active.fault, r.finding.fault)
+	v, place := g.active.governance, g.placeLocked(r.session)
+	fault := errors.Join(g.active.fault, v.Obstacle, place.obstacle, r.finding.fault)
 	if g.closed {
 		fault = errClosed
 	}
@@ -142,7 +146,7 @@ func (g *Gate) decideLocked(r *request) {
 	r.decision = policy.Decide(&policy.Facts{
 		Who: g.active.who, Fault: fault, Parts: r.finding.parts,
 		Session: r.session.id, Project: r.session.project, Mode: r.mode, ProjectMode: r.finding.projectMode,
-		Rules: g.active.rules, Memory: g.active.memory, Tool: r.tool.Standing,
+		Rules: g.active.rules.In(append(slices.Clip(place.workspaces), r.Caller.Workspace)), Memory: g.active.memory, Limits: v.Limits, Tool: r.tool.Standing,
 	})
 }
 

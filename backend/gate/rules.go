@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"byleave/backend/pattern"
 	"byleave/backend/policy"
 	"byleave/backend/store"
 )
@@ -13,19 +14,40 @@ import (
 // ErrSignedOut is returned by whatever needs a signed-in user.
 var ErrSignedOut = errors.New("nobody is signed in to Byleave")
 
+// loadRulesLocked reads everything that restricts: the machine file, the policies and the user's rules.
 func (g *Gate) loadRulesLocked() {
-	stored, err := g.opts.Store.Rules(g.active.who)
-	rules := make([]policy.Rule, len(stored))
-	for i := 0; err == nil && i < len(stored); i++ {
-		rules[i], err = compile(&stored[i], g.opts.Home)
-	}
+	governance, rules, err := g.readRules()
 	if err != nil {
 		// Skipping a rule could drop a Deny.
 		g.active.fault = fmt.Errorf("cannot read the rules: %w", err)
 		return
 	}
-	g.active.rules = policy.NewRules(rules)
+	g.active.governance, g.active.rules = governance, policy.NewRules(rules)
 	g.opts.RulesChanged.Notify()
+}
+
+func (g *Gate) readRules() (*Governance, []policy.Rule, error) {
+	state, err := g.opts.Store.State()
+	if err != nil {
+		return nil, nil, err
+	}
+	governance, rules, err := g.govern(state)
+	if err != nil {
+		return nil, nil, err
+	}
+	stored, err := g.opts.Store.Rules(g.active.who)
+	for i := 0; err == nil && i < len(stored); i++ {
+		var rule policy.Rule
+		rule, err = compile(&stored[i], g.opts.Home)
+		rules = append(rules, rule)
+	}
+	return governance, rules, err
+}
+
+func compile(r *store.Rule, home string) (policy.Rule, error) {
+	rule := policy.Rule{Source: r.Source, Effect: r.Effect, Target: r.Target, Pattern: r.Pattern}
+	err := pattern.Compile(&rule, home)
+	return rule, err
 }
 
 // change commits a change to the signed-in user's rules or choices, then applies it to waiting cards.
@@ -61,13 +83,6 @@ func (g *Gate) Restrict(rule store.Rule) error {
 	return g.change(func() (func(*store.Tx), error) {
 		return func(tx *store.Tx) { tx.Tighten(g.active.who.User, &rule) }, nil
 	}, g.loadRulesLocked)
-}
-
-// Denied returns a test of whether a tool is denied, by the rules as they now stand.
-func (g *Gate) Denied() func(connector, tool string) bool {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	return g.active.rules.Denies
 }
 
 // Rules returns the restrictions that bind the signed-in user.

@@ -13,6 +13,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/org"
 	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/settings"
@@ -33,6 +34,8 @@ type session struct {
 	key sessionKey
 	// checkout is the worktree of the project that the session started in.
 	project, checkout string
+	projectNames      []string
+	placement         atomic.Pointer[placement]
 	started           time.Time
 	lastHeard         atomic.Int64
 
@@ -76,6 +79,7 @@ func (g *Gate) sessionFor(c *action.Caller, start bool) (*session, action.Mode) 
 	s = &session{id: uuid.NewString(), key: key, started: time.Now()}
 	s.lastHeard.Store(s.started.UnixMilli())
 	s.project, s.checkout = classify.Project(c.Folder, g.opts.Home)
+	s.projectNames = org.Names(s.project)
 	user, settingsErr := g.settings.Read(g.opts.DataDir, settings.User)
 
 	g.mu.Lock()
@@ -159,7 +163,7 @@ func (d *Desk) Sessions() []Session {
 
 // SetSessionMode changes a session's mode, for its later actions only.
 func (d *Desk) SetSessionMode(id string, mode action.Mode) error {
-	mode, err := action.ParseMode(string(mode))
+	mode, err := d.g.permittedMode(mode)
 	if err != nil {
 		return err
 	}
@@ -186,7 +190,7 @@ func (d *Desk) DefaultMode() (action.Mode, error) {
 
 // SetDefaultMode saves the mode of new sessions in the user's settings file.
 func (d *Desk) SetDefaultMode(mode action.Mode) error {
-	mode, err := action.ParseMode(string(mode))
+	mode, err := d.g.permittedMode(mode)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -93,6 +94,9 @@ func (d *Desk) SetToolRules(scope ToolScope, changes []ToolRule) error {
 			switch change.Effect {
 			case "":
 			case policy.Allow:
+				if g.active.governance.Limits.NoRemembering {
+					return nil, errors.New("your organization does not permit allowing tools in advance")
+				}
 				part := &action.Part{Kind: action.KindTool, Connector: scope.Connector, Tool: change.Tool}
 				added = append(added, newChoice(part, "", g.active.memory.Digest(action.ToolKey(scope.Connector, change.Tool))))
 			case policy.Ask, policy.Deny:

@@ -113,7 +113,7 @@ func (f *Facts) fault() string {
 	case f.Who.User == "":
 		return "Nobody is signed in to Byleave."
 	case f.Fault != nil:
-		return "Byleave could not judge this: " + f.Fault.Error()
+		return "It cannot be judged: " + f.Fault.Error()
 	case len(f.Parts) == 0 || slices.ContainsFunc(f.Parts, func(p action.Part) bool { return p.Class.Rank() < 0 }):
 		return "Byleave could not tell what this does."
 	case !slices.Contains(action.Modes, f.Mode), f.ProjectMode != "" && !slices.Contains(action.Modes, f.ProjectMode):

@@ -55,8 +55,10 @@ const (
 // Rule is an Allow, Ask or Deny for whatever its pattern matches.
 type Rule struct {
 	Source Source
-	Effect Effect
-	Target Target
+	// Workspace, if set, is the only one in which the rule holds.
+	Workspace string
+	Effect    Effect
+	Target    Target
 	// Pattern is the pattern as it was written.
 	Pattern string
 	// Terms is the pattern ready to match: a command's words, or else its
@@ -86,6 +88,8 @@ type Rules struct {
 	buckets map[bucket][]*Rule
 	// restricted holds the connector part of each tool restriction's pattern.
 	restricted map[string]bool
+	// workspaces are those whose rules count.
+	workspaces []string
 }
 
 // bucket names the literal start of a pattern, in lower case.
@@ -159,6 +163,7 @@ func (x *Rules) match(p *action.Part) matches {
 	for _, b := range partBuckets(p) {
 		for _, rule := range x.buckets[b] {
 			switch {
+			case rule.Workspace != "" && !slices.Contains(x.workspaces, rule.Workspace):
 			case rule.Effect == Allow:
 				if rule.allows(p) {
 					prefer(&m.allow, rule)
@@ -175,6 +180,22 @@ func (x *Rules) match(p *action.Part) matches {
 		}
 	}
 	return m
+}
+
+// In returns the rules as they hold in some workspaces.
+func (x *Rules) In(workspaces []string) *Rules {
+	if x == nil {
+		return nil
+	}
+	within := *x
+	within.workspaces = workspaces
+	return &within
+}
+
+// EffectOn returns the effect of the strictest rule that speaks to a part, or "".
+func (x *Rules) EffectOn(p *action.Part) Effect {
+	m := x.match(p)
+	return cmp.Or(m.deny, m.ask, m.allow, &Rule{}).Effect
 }
 
 // Strictest returns the strictest restriction on every call of a tool, or nil.

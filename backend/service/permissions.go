@@ -85,6 +85,9 @@ func (s *Service) SavePermissions(name string, changes PermissionChanges) error 
 	if err != nil {
 		return err
 	}
+	if c.Provided() {
+		return connector.ErrManaged
+	}
 	tools, approveReadOnly := c.Permissions()
 	obstacles := map[string]string{EveryTool: "Future tools cannot be allowed in advance."}
 	for _, tool := range tools {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
@@ -49,15 +50,23 @@ type Options struct {
 
 // Service is a running gate, as the person's side sees it.
 type Service struct {
-	Gate       *gate.Gate
-	Desk       *gate.Desk
-	Connectors *connector.Manager
-	HTTP       *HTTPSide
+	Gate           *gate.Gate
+	Desk           *gate.Desk
+	Connectors     *connector.Manager
+	HTTP           *HTTPSide
+	Policies       *Policies
+	Administration Administration
 	// Changed fires when anything that the person sees changes.
 	Changed *watch.Signal
 
 	store *store.Store
-	// identityMu orders changes of who is signed in.
+	vault *account.Vault
+	// life ends when the service closes.
+	life context.Context
+	// tokensMu guards a provider's tokens, and is taken before identityMu. cancelSignIn ends the sign-in under way.
+	tokensMu     sync.Mutex
+	cancelSignIn atomic.Pointer[context.CancelFunc]
+	// identityMu orders changes of who is signed in, and of policies.
 	identityMu sync.Mutex
 	// undo holds what Close must do, last first.
 	undo []func() error
@@ -65,7 +74,8 @@ type Service struct {
 
 // Start opens a data folder and begins answering on its socket.
 func Start(opts Options) (_ *Service, err error) {
-	s := &Service{Changed: &watch.Signal{}}
+	s := &Service{Changed: &watch.Signal{}, vault: account.NewVault(opts.Folder)}
+	s.Policies, s.Administration = &Policies{service: s}, Administration{s}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.Close())
@@ -98,13 +108,28 @@ func Start(opts Options) (_ *Service, err error) {
 		return nil, err
 	}
 	s.Connectors = connector.NewManager(connector.Options{
-		Store: s.store, Gate: s.Gate, Vault: account.NewVault(opts.Folder), Changed: s.Changed, ToolsChanged: toolsChanged,
+		Store: s.store, Gate: s.Gate, Vault: s.vault, Changed: s.Changed, ToolsChanged: toolsChanged,
 	})
 	s.undo = append(s.undo, func() error { s.Connectors.Close(); return nil })
-	if err := s.Connectors.Reload(); err != nil {
+	if err := s.settleLocked(); err != nil {
 		return nil, err
 	}
+	s.followPolicies(toolsChanged)
 	return s, s.listen(opts, &gateway.Gateway{Gate: s.Gate, Connectors: s.Connectors, ToolsChanged: toolsChanged})
+}
+
+func (s *Service) followPolicies(rulesChanged *watch.Signal) {
+	var end context.CancelFunc
+	s.life, end = context.WithCancel(context.Background())
+	changed, unwatch := rulesChanged.Listen()
+	var following sync.WaitGroup
+	following.Go(func() { s.Policies.follow(s.life, changed) })
+	s.undo = append(s.undo, func() error {
+		end()
+		following.Wait()
+		unwatch()
+		return nil
+	})
 }
 
 // claim makes the data folder private, and takes its lock.

@@ -87,6 +87,11 @@ func readText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Text(data)
+}
+
+// Text returns a file's content as UTF-8, whatever byte order mark it was saved with.
+func Text(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"byleave/backend/action"
 	"byleave/backend/client"
@@ -68,9 +69,17 @@ func (x *exchange) status() *client.Reply {
 	if s.User == "" {
 		text = "Byleave is running. Nobody is signed in, so it refuses everything."
 	}
-	return report(client.Status{
-		User: s.User, Organization: s.Organization, Waiting: s.Waiting, Front: x.Front, Version: client.Version, Heard: x.Gate.LastHeard(),
-	}, text)
+	status := client.Status{User: s.User, Organization: s.Organization, Waiting: s.Waiting, Front: x.Front, Version: client.Version, Heard: x.Gate.LastHeard()}
+	v := x.Gate.Governance()
+	if o := v.Organization; o.PublicKey != "" {
+		status.Policy = &client.PolicyStatus{Version: v.Policy.Version, AgeSeconds: int64(time.Since(time.UnixMilli(o.CheckedAt)).Seconds()), Problem: o.Problem}
+		text = strings.TrimSpace(fmt.Sprintf("%s\nThe policy is version %d. %s", text, v.Policy.Version, o.Problem))
+	}
+	if v.Obstacle != nil {
+		status.Obstacle = v.Obstacle.Error()
+		text += "\nIt refuses everything: " + present.Escape(status.Obstacle)
+	}
+	return report(status, text)
 }
 
 func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Reply, error) {

@@ -2,59 +2,127 @@ package store
 
 // User is an account on this device.
 type User struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	// PassphraseHash is empty for the OS user's own account.
-	PassphraseHash string `json:"-"`
+	ID, Name string
+	// PassphraseHash is empty for the OS user's own account, and for a provider's.
+	PassphraseHash string
+	// Issuer and Subject identify a user who signs in with an OpenID provider.
+	Issuer, Subject string
 }
+
+// The roles in an organization.
+const (
+	Administrator = "administrator"
+	Member        = "member"
+)
 
 // Organization is a set of rules, connectors and remembered choices.
 type Organization struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
+	ID, Name string
+	Personal bool
+	// Policy is the text of the policy in force, if there is one. Draft is an
+	// administrator's next version of one that was joined.
+	Policy, Draft string
+	// Address and PublicKey are set if the policy comes from elsewhere, signed.
+	Address, PublicKey string
+	// Validator, CheckedAt and Problem are from the last attempts to fetch it.
+	Validator string
+	CheckedAt int64
+	Problem   string
+	// Role is that of the user for whom it was read, and empty if they do not belong.
+	Role string
 }
 
 // State says who is signed in. User and Organization are zero while nobody is.
 type State struct {
-	User                User
-	Organization        Organization
+	User         User
+	Organization Organization
+	// Organizations holds all on the device.
+	Organizations       []Organization
 	ChoiceSalt, LogSalt []byte
 }
 
 // State returns who is signed in.
-func (s *Store) State() (State, error) {
-	var state State
-	err := s.readers.QueryRow(`
-		SELECT ifnull(u.id, ''), ifnull(u.name, ''), ifnull(o.id, ''), ifnull(o.name, ''), choice_salt, log_salt
-		FROM state LEFT JOIN users u ON u.id = state.user_id LEFT JOIN organizations o ON o.id = u.organization_id`,
-	).Scan(&state.User.ID, &state.User.Name, &state.Organization.ID, &state.Organization.Name, &state.ChoiceSalt, &state.LogSalt)
+func (s *Store) State() (state State, err error) {
+	var active string
+	u := &state.User
+	err = s.readers.QueryRow(`
+		SELECT ifnull(u.id, ''), ifnull(name, ''), ifnull(issuer, ''), ifnull(subject, ''), ifnull(organization_id, ''), choice_salt, log_salt
+		FROM state LEFT JOIN users u ON u.id = state.user_id`,
+	).Scan(&u.ID, &u.Name, &u.Issuer, &u.Subject, &active, &state.ChoiceSalt, &state.LogSalt)
+	if err != nil {
+		return state, err
+	}
+	state.Organizations, err = all(s, func(o *Organization) []any {
+		return []any{&o.ID, &o.Name, &o.Personal, &o.Policy, &o.Draft, &o.Address, &o.PublicKey, &o.Validator, &o.CheckedAt, &o.Problem, &o.Role}
+	}, `SELECT o.*, ifnull(role, '') FROM organizations o LEFT JOIN memberships ON organization_id = id AND user_id = ? ORDER BY o.rowid`, u.ID)
+	for _, o := range state.Organizations {
+		if o.ID == active {
+			state.Organization = o
+		}
+	}
 	return state, err
+}
+
+// Mine returns the organizations that the signed-in user belongs to, oldest first.
+func (s *State) Mine() (mine []Organization) {
+	for _, o := range s.Organizations {
+		if o.Role != "" {
+			mine = append(mine, o)
+		}
+	}
+	return mine
 }
 
 // Users lists every account, oldest first.
 func (s *Store) Users() ([]User, error) {
-	return all(s, func(u *User) []any { return []any{&u.ID, &u.Name, &u.PassphraseHash} },
-		`SELECT id, name, passphrase_hash FROM users ORDER BY rowid`)
+	return all(s, func(u *User) []any { return []any{&u.ID, &u.Name, &u.PassphraseHash, &u.Issuer, &u.Subject} },
+		`SELECT id, name, passphrase_hash, issuer, subject FROM users ORDER BY rowid`)
 }
 
-// Organizations lists those that a user belongs to, oldest first.
-func (s *Store) Organizations(userID string) ([]Organization, error) {
-	return all(s, func(o *Organization) []any { return []any{&o.ID, &o.Name} },
-		`SELECT id, name FROM organizations o JOIN memberships ON organization_id = id WHERE user_id = ? ORDER BY o.rowid`, userID)
+// Membership is an account on this device, with its role in some organization, or none.
+type Membership struct {
+	UserID string `json:"userId"`
+	Name   string `json:"name"`
+	Role   string `json:"role"`
+	// Provided is set where a sign-in provider decides the role.
+	Provided bool `json:"provided"`
 }
 
-// AddUser adds an account with its first organization.
-func (tx *Tx) AddUser(user User, first Organization) {
-	// The two rows refer to each other.
-	tx.exec(`PRAGMA defer_foreign_keys = on`)
-	tx.exec(`INSERT INTO users VALUES (?, ?, ?, ?)`, user.ID, user.Name, user.PassphraseHash, first.ID)
-	tx.AddOrganization(user.ID, first)
+// Memberships lists the local accounts, and the providers' accounts that belong to an organization.
+func (s *Store) Memberships(organizationID string) ([]Membership, error) {
+	return all(s, func(m *Membership) []any { return []any{&m.UserID, &m.Name, &m.Role, &m.Provided} },
+		`SELECT id, name, ifnull(role, ''), issuer != '' FROM users LEFT JOIN memberships m ON user_id = id AND m.organization_id = ?
+		WHERE issuer = '' OR role IS NOT NULL ORDER BY users.rowid`, organizationID)
 }
 
-// AddOrganization adds an organization that a user administers.
-func (tx *Tx) AddOrganization(userID string, o Organization) {
-	tx.exec(`INSERT INTO organizations VALUES (?, ?)`, o.ID, o.Name)
-	tx.exec(`INSERT INTO memberships VALUES (?, ?, 'administrator')`, userID, o.ID)
+// AddUser adds an account with its personal organization.
+func (tx *Tx) AddUser(user User, personal Organization) {
+	tx.SaveOrganization(&personal)
+	tx.exec(`INSERT INTO users VALUES (?, ?, ?, ?, ?, ?)`, user.ID, user.Name, user.PassphraseHash, user.Issuer, user.Subject, personal.ID)
+	tx.SetRole(user.ID, personal.ID, Administrator)
+}
+
+// RenameUser changes the name that an account is shown by.
+func (tx *Tx) RenameUser(id, name string) {
+	tx.exec(`UPDATE users SET name = ? WHERE id = ?`, name, id)
+}
+
+// SaveOrganization adds or replaces an organization.
+func (tx *Tx) SaveOrganization(o *Organization) {
+	tx.exec(`INSERT INTO organizations VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (id)
+		DO UPDATE SET name = ?2, policy = ?4, draft = ?5, address = ?6, public_key = ?7, validator = ?8, checked_at = ?9, problem = ?10`,
+		o.ID, o.Name, o.Personal, o.Policy, o.Draft, o.Address, o.PublicKey, o.Validator, o.CheckedAt, o.Problem)
+}
+
+// SetRole gives a user a role in an organization. With none, they leave it, for their personal one if they were in it.
+func (tx *Tx) SetRole(userID, organizationID, role string) {
+	if role != "" {
+		tx.exec(`INSERT OR REPLACE INTO memberships VALUES (?, ?, ?)`, userID, organizationID, role)
+		return
+	}
+	tx.exec(`DELETE FROM memberships WHERE user_id = ? AND organization_id = ?`, userID, organizationID)
+	tx.exec(`UPDATE users SET organization_id = (SELECT id FROM organizations JOIN memberships m ON m.organization_id = id WHERE personal AND user_id = ?1)
+		WHERE id = ?1 AND organization_id = ?2`, userID, organizationID)
 }
 
 // SignIn makes a user the active one.
@@ -72,4 +140,27 @@ func (tx *Tx) SignOut() {
 	// With no WHERE, SQLite frees whole pages, and secure_delete zeroes all of each.
 	tx.exec(`DELETE FROM choices`)
 	tx.exec(`UPDATE state SET user_id = NULL, choice_salt = randomblob(32)`)
+}
+
+// Request is a member's wish for a connector.
+type Request struct {
+	ID   string `json:"id"`
+	From string `json:"from"`
+	Text string `json:"text"`
+}
+
+// Requests lists an organization's open requests, oldest first.
+func (s *Store) Requests(organizationID string) ([]Request, error) {
+	return all(s, func(r *Request) []any { return []any{&r.ID, &r.From, &r.Text} },
+		`SELECT id, sender, text FROM connector_requests WHERE organization_id = ? ORDER BY rowid`, organizationID)
+}
+
+// AddRequest stores a request.
+func (tx *Tx) AddRequest(organizationID string, r Request) {
+	tx.exec(`INSERT INTO connector_requests VALUES (?, ?, ?, ?)`, r.ID, organizationID, r.From, r.Text)
+}
+
+// RemoveRequest deletes one of an organization's requests.
+func (tx *Tx) RemoveRequest(organizationID, id string) {
+	tx.exec(`DELETE FROM connector_requests WHERE organization_id = ? AND id = ?`, organizationID, id)
 }

@@ -14,6 +14,8 @@ type Connector struct {
 	ApproveReadOnly bool
 	// Listed is set once its tools have been seen for the first time.
 	Listed bool
+	// Provided is set for the user's copy of a connector that the organization provides.
+	Provided bool
 }
 
 // Tool is what is known of one of a connector's tools. The definitions and hints are JSON.
@@ -27,12 +29,12 @@ type Tool struct {
 }
 
 const (
-	connectorColumns = `id, owner_id, organization_id, name, launch, has_secrets, approve_read_only, listed`
+	connectorColumns = `id, owner_id, organization_id, name, launch, has_secrets, approve_read_only, listed, provided`
 	toolColumns      = `name, definition, accepted, hints, position, present`
 )
 
 func (c *Connector) columns() []any {
-	return []any{&c.ID, &c.OwnerID, &c.OrganizationID, &c.Name, &c.Launch, &c.HasSecrets, &c.ApproveReadOnly, &c.Listed}
+	return []any{&c.ID, &c.OwnerID, &c.OrganizationID, &c.Name, &c.Launch, &c.HasSecrets, &c.ApproveReadOnly, &c.Listed, &c.Provided}
 }
 
 func (t *Tool) columns() []any {
@@ -60,7 +62,7 @@ func (s *Store) Tools(connectorID string) ([]Tool, error) {
 
 // AddConnector stores a new connector.
 func (tx *Tx) AddConnector(c *Connector) {
-	tx.exec(`INSERT INTO connectors (`+connectorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, c.columns()...)
+	tx.exec(`INSERT INTO connectors (`+connectorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, c.columns()...)
 }
 
 // UpdateConnector stores a connector's changed settings.

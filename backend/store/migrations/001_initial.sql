@@ -3,16 +3,39 @@
 
 CREATE TABLE users (
     id              TEXT PRIMARY KEY,
-    name            TEXT NOT NULL UNIQUE COLLATE NOCASE,
-    -- Empty for the OS user's own account.
+    name            TEXT NOT NULL,
+    -- Empty for the OS user's own account, and for a provider's.
     passphrase_hash TEXT NOT NULL,
+    -- Set for a user of an OpenID provider, who is known by these two alone.
+    issuer          TEXT NOT NULL,
+    subject         TEXT NOT NULL,
     -- Where the user's next sign-in lands.
     organization_id TEXT NOT NULL REFERENCES organizations (id)
 ) STRICT;
 
+CREATE UNIQUE INDEX local_users ON users (name COLLATE NOCASE) WHERE issuer = '';
+CREATE UNIQUE INDEX provider_users ON users (issuer, subject) WHERE issuer != '';
+
 CREATE TABLE organizations (
-    id   TEXT PRIMARY KEY,
-    name TEXT NOT NULL
+    id         TEXT PRIMARY KEY,
+    name       TEXT NOT NULL,
+    personal   INTEGER NOT NULL,
+    -- The policy in force, and an administrator's next version of a joined one, as TOML.
+    policy     TEXT NOT NULL,
+    draft      TEXT NOT NULL,
+    -- The rest is empty unless the policy comes from elsewhere, signed.
+    address    TEXT NOT NULL,
+    public_key TEXT NOT NULL,
+    validator  TEXT NOT NULL,
+    checked_at INTEGER NOT NULL,
+    problem    TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE connector_requests (
+    id              TEXT PRIMARY KEY,
+    organization_id TEXT NOT NULL REFERENCES organizations (id),
+    sender          TEXT NOT NULL,
+    text            TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE memberships (
@@ -79,7 +102,9 @@ CREATE TABLE connectors (
     approve_read_only INTEGER NOT NULL,
     -- Whether its tools have been listed yet. The first list counts as reviewed.
     listed            INTEGER NOT NULL,
-    UNIQUE (owner_id, organization_id, name)
+    -- Whether it is this user's copy of one that the organization provides.
+    provided          INTEGER NOT NULL,
+    UNIQUE (owner_id, organization_id, name, provided)
 ) STRICT;
 
 CREATE TABLE connector_tools (

@@ -1,4 +1,5 @@
-package gate
+// Package pattern reads the patterns that people write in rules.
+package pattern
 
 import (
 	"errors"
@@ -12,19 +13,18 @@ import (
 	"byleave/backend/classify"
 	"byleave/backend/policy"
 	"byleave/backend/present"
-	"byleave/backend/store"
 )
 
 const longestPattern = 500
 
-// compile checks a rule's pattern and makes it ready to match.
-func compile(r *store.Rule, home string) (policy.Rule, error) {
-	rule := policy.Rule{Source: r.Source, Effect: r.Effect, Target: r.Target, Pattern: strings.TrimSpace(r.Pattern)}
+// Compile checks a rule's pattern, tidies it, and fills in the terms that it is matched by.
+func Compile(rule *policy.Rule, home string) error {
+	rule.Pattern = strings.TrimSpace(rule.Pattern)
 	err := checkPattern(rule.Pattern)
 	if err != nil {
-		return rule, err
+		return err
 	}
-	switch r.Target {
+	switch rule.Target {
 	case policy.TargetCommand:
 		rule.Terms, err = commandWords(rule.Pattern)
 	case policy.TargetPath:
@@ -38,9 +38,9 @@ func compile(r *store.Rule, home string) (policy.Rule, error) {
 		}
 		rule.Terms = []string{rule.Pattern}
 	default:
-		err = fmt.Errorf("a rule is for a tool, command, path or host, not %q", r.Target)
+		err = fmt.Errorf("a rule is for a tool, command, path or host, not %q", rule.Target)
 	}
-	return rule, err
+	return err
 }
 
 func checkPattern(pattern string) error {

@@ -1,0 +1,154 @@
+package connector
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"byleave/backend/client"
+	"byleave/backend/gate"
+	"byleave/backend/org"
+	"byleave/backend/present"
+	"byleave/backend/rpc"
+	"byleave/backend/store"
+)
+
+// ErrManaged is returned for a change that only the organization can make.
+var ErrManaged = errors.New("your organization manages this connector")
+
+// providedLaunch returns how to reach a provided connector, with a gap for each secret.
+func providedLaunch(p *org.Connector) string {
+	values := map[string]string{}
+	maps.Copy(values, p.Settings)
+	for _, name := range p.Secrets {
+		values[name] = present.Redacted
+	}
+	if p.URL != "" {
+		return string(rpc.Encode(client.Launch{URL: p.URL, ClientID: p.ClientID, Headers: values}))
+	}
+	home, _ := os.UserHomeDir() // with none, it runs where the gate does
+	return string(rpc.Encode(client.Launch{Command: p.Command, Folder: home, Env: values}))
+}
+
+// usableRows returns the connectors that the signed-in user can use. Each that
+// the organization provides has a row of the user's, for their own secrets and
+// choices; if the policy moves it, that row goes, so that they follow it nowhere.
+func (m *Manager) usableRows(v *gate.Governance) ([]store.Connector, error) {
+	who := m.opts.Gate.Status().Who
+	rows, err := m.opts.Store.Connectors(who)
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string]store.Connector{}
+	for _, row := range rows {
+		if p := v.Policy.Connector(row.Name); row.Provided && (p == nil || !p.Disabled && providedLaunch(p) != row.Launch) {
+			err = errors.Join(err, m.erase(&row))
+		} else if row.Provided {
+			byName[row.Name] = row
+		}
+	}
+	for i := range v.Policy.Connectors {
+		p := &v.Policy.Connectors[i]
+		if _, kept := byName[p.Name]; p.Disabled {
+			delete(byName, p.Name)
+		} else if !kept && err == nil {
+			row := store.Connector{ID: uuid.NewString(), OwnerID: who.User, OrganizationID: who.Organization, Name: p.Name, Launch: providedLaunch(p), Provided: true}
+			err = m.opts.Store.Update(func(tx *store.Tx) { tx.AddConnector(&row) })
+			byName[p.Name] = row
+		}
+	}
+	// An administrator's own connector is where a provided one comes from, so it comes first.
+	administrator := v.Organization.Role == store.Administrator
+	for _, row := range rows {
+		if !row.Provided && (administrator || !v.Policy.OnlyProvided && v.Policy.Connector(row.Name) == nil) {
+			byName[row.Name] = row
+		}
+	}
+	return slices.Collect(maps.Values(byName)), err
+}
+
+// erase deletes a connector's row, with its allows and secrets.
+func (m *Manager) erase(row *store.Connector) error {
+	tools, err := m.opts.Store.Tools(row.ID)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Name
+	}
+	if err := m.opts.Gate.Lapse(row, names, func(tx *store.Tx) { tx.RemoveConnector(row) }); err != nil {
+		return err
+	}
+	return errors.Join(m.opts.Vault.Delete(row.ID), m.opts.Vault.Delete(row.ID+grantSuffix))
+}
+
+// withReview returns a record as the organization's review leaves it: accepted
+// if the digests match, changed if they differ, and new if the tool is not named.
+func withReview(r *record, reviewed map[string]string) *record {
+	if r == nil || len(reviewed) == 0 {
+		return r
+	}
+	judged := *r
+	switch digest, named := reviewed[r.latest.Name]; {
+	case !named:
+		judged.accepted = ""
+	case digest == r.latest.digest:
+		judged.accepted = r.latest.essence
+	case r.accepted == r.latest.essence || r.accepted == "":
+		judged.accepted = "(the definition that your organization reviewed)\n"
+	}
+	return &judged
+}
+
+// Provided reports whether the organization owns the connector.
+func (c *Connector) Provided() bool { return c.provided }
+
+// ForPolicy returns the connector as an organization would provide it: without secrets, and with its accepted tools.
+func (c *Connector) ForPolicy() (org.Connector, error) {
+	p := org.Connector{Name: c.name, Settings: map[string]string{}, Reviewed: map[string]string{}}
+	for _, r := range c.records() {
+		if r.accepted == r.latest.essence || c.provided {
+			p.Reviewed[r.latest.Name] = r.latest.digest
+		}
+	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	var launch client.Launch
+	if err := json.Unmarshal([]byte(c.row.Launch), &launch); err != nil {
+		return p, err
+	}
+	p.Command, p.URL, p.ClientID = launch.Command, launch.URL, launch.ClientID
+	for _, values := range []map[string]string{launch.Env, launch.Headers} {
+		for name, value := range values {
+			if value == present.Redacted {
+				p.Secrets = append(p.Secrets, name)
+			} else {
+				p.Settings[name] = value
+			}
+		}
+	}
+	slices.Sort(p.Secrets)
+	if launch.ClientSecret != "" || strings.Contains(strings.Join(p.Command, " ")+p.URL, present.Redacted) {
+		return p, c.failure(errors.New("its command, address or OAuth client holds a secret, which a policy cannot carry"))
+	}
+	return p, nil
+}
+
+// missingSecret fails while a member has yet to supply one of a provided connector's secrets.
+func missingSecret(launch *client.Launch) error {
+	for _, values := range []map[string]string{launch.Env, launch.Headers} {
+		for name, value := range values {
+			if value == present.Redacted {
+				return fmt.Errorf("it needs your own value for %s; set it from the menu on the connector's page", name)
+			}
+		}
+	}
+	return nil
+}

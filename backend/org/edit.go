@@ -1,0 +1,89 @@
+package org
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"byleave/backend/action"
+	"byleave/backend/policy"
+)
+
+// Workspace returns the workspace with this name, in any letter case, or nil.
+func (p *Policy) Workspace(name string) *Workspace {
+	if i := slices.IndexFunc(p.Workspaces, func(w Workspace) bool { return strings.EqualFold(w.Name, name) }); i >= 0 {
+		return &p.Workspaces[i]
+	}
+	return nil
+}
+
+// Effects returns a function that says what the policy does with a tool, in a workspace or with "" outside any.
+func (p *Policy) Effects() func(workspace, connector, tool string) policy.Effect {
+	compiled, _ := p.Compile(anyHome) // a policy is checked before it is kept
+	rules := policy.NewRules(compiled)
+	return func(workspace, connector, tool string) policy.Effect {
+		return rules.In([]string{workspace}).EffectOn(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool})
+	}
+}
+
+// ceiling returns a function that says what the organization itself sets for a rule's pattern.
+func (p *Policy) ceiling() func(Rule) policy.Effect {
+	effects, own := p.Effects(), map[Rule]policy.Effect{}
+	for _, rule := range p.Rules() {
+		if rule.Workspace == "" {
+			// The strictest comes last.
+			own[Rule{Target: rule.Target, Pattern: rule.Pattern}] = rule.Effect
+		}
+	}
+	return func(rule Rule) policy.Effect {
+		if connector, tool, _ := strings.Cut(rule.Pattern, "/"); rule.Target == policy.TargetTool && tool != "" {
+			return effects("", connector, tool)
+		}
+		return own[Rule{Target: rule.Target, Pattern: rule.Pattern}]
+	}
+}
+
+// Set gives patterns their effects; an empty effect removes one. A workspace
+// cannot be set looser than the organization, and follows it when it tightens.
+func (p *Policy) Set(rules ...Rule) error {
+	ceiling := p.ceiling()
+	for _, rule := range rules {
+		if rule.Pattern = strings.TrimSpace(rule.Pattern); !slices.Contains(targets, rule.Target) {
+			return fmt.Errorf("a rule is for a tool, command, path or host, not %q", rule.Target)
+		}
+		lists := map[policy.Effect]*Patterns{policy.Allow: &p.Allow, policy.Ask: &p.Ask, policy.Deny: &p.Deny}
+		if rule.Workspace != "" {
+			w := p.Workspace(rule.Workspace)
+			if w == nil {
+				return fmt.Errorf("there is no workspace named %s", rule.Workspace)
+			}
+			if above := ceiling(rule); rule.Effect == policy.Allow && above != policy.Allow || rule.Effect == policy.Ask && above == policy.Deny {
+				return looser(rule)
+			}
+			// Allow can only be what the organization has, which needs no rule.
+			lists = map[policy.Effect]*Patterns{policy.Allow: {}, policy.Ask: &w.Ask, policy.Deny: &w.Deny}
+		}
+		if rule.Effect != "" && lists[rule.Effect] == nil {
+			return fmt.Errorf("a rule is allow, ask or deny, not %q", rule.Effect)
+		}
+		for effect, patterns := range lists {
+			list := patterns.of(rule.Target)
+			if *list = slices.DeleteFunc(*list, func(other string) bool { return other == rule.Pattern }); effect == rule.Effect {
+				*list = append(*list, rule.Pattern)
+			}
+		}
+	}
+	p.DropOverruled()
+	return nil
+}
+
+// DropOverruled removes each workspace's Ask on what the organization denies.
+func (p *Policy) DropOverruled() {
+	ceiling := p.ceiling()
+	for i := range p.Workspaces {
+		for _, target := range targets {
+			list := p.Workspaces[i].Ask.of(target)
+			*list = slices.DeleteFunc(*list, func(pattern string) bool { return ceiling(Rule{Target: target, Pattern: pattern}) == policy.Deny })
+		}
+	}
+}
