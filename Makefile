@@ -14,7 +14,7 @@ ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
-.PHONY: run build headless app frontend bindings test test-setup test-go test-window e2e lint clean
+.PHONY: run build headless app frontend bindings test test-setup test-go test-window test-agents e2e lint clean
 .NOTPARALLEL:
 
 run:
@@ -43,7 +43,7 @@ bindings:
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund
 
-test: test-go test-window e2e
+test: test-go test-window e2e test-agents
 
 test-setup:
 	@scripts/setup test
@@ -53,6 +53,9 @@ test-go: test-setup build $(TEST_PACKAGES)
 
 test-window: test-setup build $(TEST_PACKAGES)
 	go test -tags window -count 1 ./backend/acceptance/window
+
+test-agents:
+	scripts/test-agents
 
 # The dev build serves the same page and the same Go backend to a browser.
 e2e: test-setup headless frontend $(TEST_PACKAGES)
@@ -69,4 +72,4 @@ $(GOLANGCI_LINT):
 	mv build/tools/golangci-lint $@
 
 clean:
-	rm -rf build/bin build/test build/tools frontend/node_modules backend/acceptance/node_modules frontend/wailsjs frontend/dist/*
+	rm -rf build/bin build/test build/tools frontend/node_modules backend/acceptance/node_modules backend/acceptance/agents/node_modules frontend/wailsjs frontend/dist/*

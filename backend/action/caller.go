@@ -8,6 +8,8 @@ type Caller struct {
 	Agent string `json:"agent"`
 	// Session tells one agent's conversations apart.
 	Session string `json:"session,omitempty"`
+	// Call tells a session's calls apart, so that a card can be shown beside its own.
+	Call string `json:"call,omitempty"`
 	// Process, if set, is the process whose life the session shares.
 	Process int `json:"process,omitempty"`
 	// Folder fixes the project when a session starts.

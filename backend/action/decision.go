@@ -87,6 +87,8 @@ const (
 	Refused   Result = "refused"
 	Expired   Result = "expired"
 	Cancelled Result = "cancelled"
+	// Held is a routine's action that needs a person, who is not there.
+	Held Result = "held"
 )
 
 // Outcome is what the caller is told.

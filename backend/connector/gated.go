@@ -156,7 +156,11 @@ func (l *Link) ask(ctx context.Context, request *gate.Request, params rpc.Object
 			l.reportWaiting(waiting, token)
 		}()
 	}
-	outcome := l.c.m.opts.Gate.Ask(ctx, request)
+	judge := l.client.Judge
+	if judge == nil {
+		judge = l.c.m.opts.Gate.Ask
+	}
+	outcome := judge(ctx, request)
 	stop()
 	return outcome
 }

@@ -126,13 +126,8 @@ func (c *Connectors) SavePermissions(name string, changes service.PermissionChan
 // HTTP describes the gateway's HTTP side.
 func (c *Connectors) HTTP() service.HTTPStatus { return c.app.service.HTTP.Status() }
 
-// SetHTTP turns the HTTP side on or off.
-func (c *Connectors) SetHTTP(on bool) error {
-	if on {
-		return c.app.service.HTTP.SetPort(service.DefaultPort)
-	}
-	return c.app.service.HTTP.SetPort(0)
-}
+// SetHTTP turns the HTTP side on at a port, or with 0 off.
+func (c *Connectors) SetHTTP(port int) error { return c.app.service.HTTP.SetPort(port) }
 
 // NewKey makes a key for the HTTP side, and returns it this once.
 func (c *Connectors) NewKey(name string) (string, error) { return c.app.service.HTTP.NewKey(name) }

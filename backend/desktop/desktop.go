@@ -51,7 +51,7 @@ func New() *App { return &App{} }
 
 // Screens returns the values whose methods the page can call. They work once Start has returned.
 func (a *App) Screens() []any {
-	return []any{&Frame{a}, &NeedsYou{a}, &Remembered{a}, &Settings{a}, &Connectors{a}, &Agents{a}}
+	return []any{&Frame{a}, &NeedsYou{a}, &Remembered{a}, &Settings{a}, &Connectors{a}, &Agents{a}, &Organization{a}, &Activity{a}}
 }
 
 // Start starts the gate. If one is running already, its window is shown instead, and that is an error.

@@ -32,6 +32,11 @@ func (f *Frame) SignOut() error { return f.app.service.SignOut() }
 // SignIn signs in to an account.
 func (f *Frame) SignIn(name, passphrase string) error { return f.app.service.SignIn(name, passphrase) }
 
+// SignInWith signs in through an organization's provider, and returns when the browser has come back.
+func (f *Frame) SignInWith(organization string) error {
+	return f.app.service.SignInWith(organization, f.app.shell.OpenBrowser)
+}
+
 // CreateAccount makes a local account and signs in to it.
 func (f *Frame) CreateAccount(name, passphrase string) error {
 	return f.app.service.CreateAccount(name, passphrase)

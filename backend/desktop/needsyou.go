@@ -18,6 +18,9 @@ type Waiting struct {
 	ID     string `json:"id"`
 	Digest string `json:"digest"`
 	Title  string `json:"title"`
+	// Session and Call are as on the card.
+	Session string `json:"session"`
+	Call    string `json:"call"`
 }
 
 // Waiting lists the cards, oldest first.
@@ -25,7 +28,7 @@ func (n *NeedsYou) Waiting() []Waiting {
 	cards := n.app.service.Desk.Cards()
 	list := make([]Waiting, len(cards))
 	for i, card := range cards {
-		list[i] = Waiting{card.ID, card.Digest, card.Title}
+		list[i] = Waiting{card.ID, card.Digest, card.Title, card.Session, card.Call}
 	}
 	return list
 }

@@ -64,6 +64,8 @@ func (e ending) outcome() Outcome {
 		}
 	case action.Refused:
 		message = "Byleave refused this, so it did not run. " + e.reason
+	case action.Held:
+		message = "Byleave held this for the user to decide later, so it did not run. Go on without it. " + e.reason
 	case action.Expired:
 		message = "The request expired in Byleave with no answer, so it did not run. Check with the user before asking again."
 	case action.Cancelled:

@@ -158,8 +158,8 @@ func (d *Desk) Govern(change func(*store.Tx)) error {
 	return g.active.fault
 }
 
-// permittedMode reads a mode that the person has picked.
-func (g *Gate) permittedMode(picked action.Mode) (action.Mode, error) {
+// PermittedMode reads a mode that the person has picked.
+func (g *Gate) PermittedMode(picked action.Mode) (action.Mode, error) {
 	mode, err := action.ParseMode(string(picked))
 	if err == nil && slices.Contains(g.Governance().Limits.ForbiddenModes, mode) {
 		return "", fmt.Errorf("your organization does not permit the mode %s", mode.Label())

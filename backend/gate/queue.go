@@ -31,6 +31,9 @@ func (g *Gate) wait(ctx context.Context, r *request) Outcome {
 		left := deadline.Sub(r.arrived)
 		r.expires = r.arrived.Add(min(r.expires.Sub(r.arrived), left-min(deadlineMargin, left/10)))
 	}
+	if !r.HeldUntil.IsZero() {
+		r.expires = r.HeldUntil
+	}
 	if g.enqueue(r) && r.OnWait != nil {
 		r.OnWait()
 	}

@@ -27,6 +27,10 @@ type Request struct {
 	// Continues, if set, is the receipt of an earlier round of the same call. It
 	// stands in for the person's answer, but not against a rule that now refuses.
 	Continues *Receipt
+	// Routine, if set, is the list that the request is judged by. What would ask is then Held.
+	Routine *policy.Routine
+	// HeldUntil, with Routine, gives a held action a card after all, which lasts until then.
+	HeldUntil time.Time
 	// OnWait, if set, is called once the request has a card.
 	OnWait func()
 }
@@ -146,7 +150,7 @@ func (g *Gate) decideLocked(r *request) {
 	r.decision = policy.Decide(&policy.Facts{
 		Who: g.active.who, Fault: fault, Parts: r.finding.parts,
 		Session: r.session.id, Project: r.session.project, Mode: r.mode, ProjectMode: r.finding.projectMode,
-		Rules: g.active.rules.In(append(slices.Clip(place.workspaces), r.Caller.Workspace)), Memory: g.active.memory, Limits: v.Limits, Tool: r.tool.Standing,
+		Rules: g.active.rules.In(append(slices.Clip(place.workspaces), r.Caller.Workspace)), Memory: g.active.memory, Limits: v.Limits, Tool: r.tool.Standing, Routine: r.Routine,
 	})
 }
 
@@ -158,10 +162,15 @@ func (g *Gate) settleLocked(r *request) (ending, bool) {
 		return r.ruled(action.Refused), true
 	case r.session.ended:
 		return r.stopped(action.Cancelled, "its session ended"), true
-	case r.decision.Verdict == action.Run && !r.tool.NeedsSignIn:
+	case r.decision.Verdict == action.Run && !r.tool.NeedsSignIn && r.HeldUntil.IsZero():
 		return r.ruled(action.Allowed), true
+	case r.decision.Verdict == action.Run && !r.tool.NeedsSignIn:
+		// It was put aside for a person, and must not run later without one.
+		return r.stopped(action.Cancelled, "what held it no longer applies"), true
 	case r.Continues != nil && *r.Continues == r.receipt() && !r.tool.NeedsSignIn:
 		return r.stopped(action.Allowed, "It continues a call that was allowed."), true
+	case r.Routine != nil && r.HeldUntil.IsZero():
+		return r.ruled(action.Held), true
 	case g.opts.Unattended:
 		return r.stopped(action.Refused, "It needs an answer, and the gate has no window or terminal to ask in. "+r.decision.Reason), true
 	}

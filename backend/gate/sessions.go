@@ -40,7 +40,9 @@ type session struct {
 	lastHeard         atomic.Int64
 
 	// The fields below are guarded by Gate.mu.
-	mode    action.Mode
+	mode action.Mode
+	// onMode, if set, saves a change of mode for a session that outlives the gate.
+	onMode  func(action.Mode) error
 	waiting int
 	ended   bool
 }
@@ -163,7 +165,7 @@ func (d *Desk) Sessions() []Session {
 
 // SetSessionMode changes a session's mode, for its later actions only.
 func (d *Desk) SetSessionMode(id string, mode action.Mode) error {
-	mode, err := d.g.permittedMode(mode)
+	mode, err := d.g.PermittedMode(mode)
 	if err != nil {
 		return err
 	}
@@ -172,12 +174,28 @@ func (d *Desk) SetSessionMode(id string, mode action.Mode) error {
 	defer g.mu.Unlock()
 	for _, s := range g.sessions {
 		if s.id == id {
+			if s.onMode != nil {
+				if err := s.onMode(mode); err != nil {
+					return err
+				}
+			}
 			s.mode = mode
 			g.opts.Changed.Notify()
 			return nil
 		}
 	}
 	return errors.New("that session has ended")
+}
+
+// Resume gives a caller's session the mode that was kept for it, and starts the
+// session if need be. onMode hears of a change made in Settings; it runs with
+// the gate locked, so it must not call the gate.
+func (d *Desk) Resume(c *action.Caller, mode action.Mode, onMode func(action.Mode) error) {
+	s, _ := d.g.sessionFor(c, true)
+	d.g.mu.Lock()
+	defer d.g.mu.Unlock()
+	s.mode, s.onMode = mode, onMode
+	d.g.opts.Changed.Notify()
 }
 
 // DefaultMode returns the mode that a new session would get.
@@ -190,7 +208,7 @@ func (d *Desk) DefaultMode() (action.Mode, error) {
 
 // SetDefaultMode saves the mode of new sessions in the user's settings file.
 func (d *Desk) SetDefaultMode(mode action.Mode) error {
-	mode, err := d.g.permittedMode(mode)
+	mode, err := d.g.PermittedMode(mode)
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,8 @@ type Facts struct {
 	Memory *Memory
 	Limits Limits
 	Tool   Standing
+	// Routine, if set, takes the place of the modes and of Memory.
+	Routine *Routine
 }
 
 // Limits are an organization's bounds on its members' own choices.
@@ -131,6 +133,9 @@ type appliedMode struct {
 // modes lists the modes that must all agree before a part runs. A forbidden mode
 // is joined by a stricter one rather than replaced, so forbidding never loosens.
 func (f *Facts) modes() []appliedMode {
+	if f.Routine != nil {
+		return []appliedMode{{}}
+	}
 	modes := []appliedMode{{f.Mode, "the session's mode"}}
 	if f.ProjectMode != "" {
 		modes = append(modes, appliedMode{f.ProjectMode, "the mode in the project's byleave.toml"})
@@ -155,6 +160,9 @@ func (f *Facts) decidePart(p *action.Part, modes []appliedMode) Ruling {
 	}
 	return ruling
 }
+
+// remembers reports whether choices count, and can be made.
+func (f *Facts) remembers() bool { return !f.Limits.NoRemembering && f.Routine == nil }
 
 // outranks reports whether ruling a explains a whole action better than b.
 func outranks(a, b Ruling, classA, classB action.Class) bool {

@@ -94,7 +94,7 @@ func (f *Facts) scopes() [3]Scope {
 
 // recall returns the id of a choice that covers the part, or "".
 func (f *Facts) recall(p *action.Part, sessionOnly bool) string {
-	if f.Memory == nil || len(f.Memory.choices) == 0 || p.Key == "" || f.Limits.NoRemembering {
+	if f.Memory == nil || len(f.Memory.choices) == 0 || p.Key == "" || !f.remembers() {
 		return ""
 	}
 	digest := f.Memory.Digest(p.Key)
@@ -111,7 +111,7 @@ func (f *Facts) recall(p *action.Part, sessionOnly bool) string {
 
 // recallPattern returns the id of an Allow pattern that covers the part, or "".
 func (f *Facts) recallPattern(p *action.Part) string {
-	if f.Memory == nil || p.Words == nil || f.Limits.NoRemembering {
+	if f.Memory == nil || p.Words == nil || !f.remembers() {
 		return ""
 	}
 	for _, scope := range f.scopes() {

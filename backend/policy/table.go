@@ -51,6 +51,9 @@ func (f *Facts) table(p *action.Part, m matches, mode appliedMode) Ruling {
 		return ask(LinePrivate, byGate, f.offer(p, everyAnswer), "It reads "+p.Text+", which is private.")
 	}
 
+	if f.Routine != nil {
+		return f.Routine.decide(p, f.Tool.Changed)
+	}
 	if f.Tool.Changed {
 		return f.byMode(p, mode)
 	}
@@ -89,7 +92,7 @@ func (f *Facts) byMode(p *action.Part, mode appliedMode) Ruling {
 // offer narrows the widest answers that a line has to those that could be kept.
 func (f *Facts) offer(p *action.Part, widest []action.Answer) []action.Answer {
 	switch {
-	case p.Key == "" || f.Limits.NoRemembering:
+	case p.Key == "" || !f.remembers():
 		return onceOnly
 	case f.Project == "" && len(widest) == len(everyAnswer):
 		return withoutProject

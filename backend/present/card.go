@@ -18,9 +18,12 @@ import (
 type Card struct {
 	ID string `json:"id"`
 	// Digest covers the rest of the card. An answer must name it.
-	Digest       string `json:"digest"`
-	Title        string `json:"title"`
-	Agent        string `json:"agent"`
+	Digest string `json:"digest"`
+	Title  string `json:"title"`
+	Agent  string `json:"agent"`
+	// Session and Call are the caller's own names for where the request came from.
+	Session      string `json:"session"`
+	Call         string `json:"call"`
 	Project      string `json:"project"`
 	ProjectName  string `json:"projectName"`
 	Organization string `json:"organization"`
@@ -88,7 +91,7 @@ func NewCard(q *Question) *Card {
 		ID: q.ID, Agent: Brief(q.Caller.Agent, nameLimit), Project: EscapeLine(q.Project), Organization: EscapeLine(q.Organization),
 		Class: action.ClassOf(q.Parts), Reason: EscapeLine(q.Decision.Reason), Purpose: EscapeLine(Clip(q.Caller.Purpose, purposeLimit)),
 		ExpiresAt: q.Expires.UnixMilli(), ToolChange: Escape(q.ToolChange), ConnectFirst: q.ConnectFirst,
-		Parts: []CardPart{}, Flashes: []action.Flash{},
+		Session: Clip(q.Caller.Session, nameLimit), Call: Clip(q.Caller.Call, 4*nameLimit), Parts: []CardPart{}, Flashes: []action.Flash{},
 	}
 	if q.Project != "" {
 		card.ProjectName = EscapeLine(filepath.Base(q.Project))

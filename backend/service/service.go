@@ -114,22 +114,8 @@ func Start(opts Options) (_ *Service, err error) {
 	if err := s.settleLocked(); err != nil {
 		return nil, err
 	}
-	s.followPolicies(toolsChanged)
+	s.startBackground(toolsChanged)
 	return s, s.listen(opts, &gateway.Gateway{Gate: s.Gate, Connectors: s.Connectors, ToolsChanged: toolsChanged})
-}
-
-func (s *Service) followPolicies(rulesChanged *watch.Signal) {
-	var end context.CancelFunc
-	s.life, end = context.WithCancel(context.Background())
-	changed, unwatch := rulesChanged.Listen()
-	var following sync.WaitGroup
-	following.Go(func() { s.Policies.follow(s.life, changed) })
-	s.undo = append(s.undo, func() error {
-		end()
-		following.Wait()
-		unwatch()
-		return nil
-	})
 }
 
 // claim makes the data folder private, and takes its lock.

@@ -10,7 +10,7 @@ import { Dialog } from "../ui/Dialog";
 import { Menu, TextField } from "../ui/fields";
 import { Page, Problem } from "../ui/Page";
 import { Connect, Starting, State } from "./Health";
-import { Permissions } from "./Permissions";
+import { ManagedPermissions, Permissions } from "./Permissions";
 
 export function Connector({ summary }: { summary: connector.Summary }) {
   const { name, state } = summary;
@@ -38,8 +38,8 @@ export function Connector({ summary }: { summary: connector.Summary }) {
             Replace {key}…
           </DropdownMenu.Item>
         ))}
-        <DropdownMenu.Item className="menu-item" onSelect={() => setRemoving(true)}>
-          Remove connector…
+        <DropdownMenu.Item className="menu-item" disabled={summary.provided} onSelect={() => setRemoving(true)}>
+          {summary.provided ? "Only your organization can remove it" : "Remove connector…"}
         </DropdownMenu.Item>
       </Menu>
     </div>
@@ -60,7 +60,7 @@ export function Connector({ summary }: { summary: connector.Summary }) {
           <pre className="code">{summary.output}</pre>
         </details>
       )}
-      {summary.tools > 0 && <Permissions name={name} everywhere={summary.everywhere} />}
+      {summary.tools > 0 && (summary.provided ? <ManagedPermissions name={name} /> : <Permissions name={name} everywhere={summary.everywhere} />)}
       {removing && (
         <Dialog
           title={`Remove ${name}?`}

@@ -7,6 +7,8 @@ import { List } from "../../wailsjs/go/desktop/Connectors";
 import { useLive } from "../backend";
 import { count } from "../format";
 import { Navigate } from "../frame/navigate";
+import { RequestButton } from "../organization/Requests";
+import { useStanding } from "../organization/useStanding";
 import { Empty, Page, Problem } from "../ui/Page";
 import { AddConnector } from "./AddConnector";
 import { Connector } from "./Connector";
@@ -17,6 +19,7 @@ export function Connectors({ at }: { at: string }) {
   const list = useLive("connectors", List);
   const [adding, setAdding] = useState(false);
   const navigate = use(Navigate);
+  const standing = useStanding();
   if (!list.data) return <Problem error={list.error} />;
 
   const connectors = list.data.filter((c) => !c.adding);
@@ -24,9 +27,14 @@ export function Connectors({ at }: { at: string }) {
   if (opened) return <Connector summary={opened} />;
 
   const add = (
-    <button className="button" onClick={() => setAdding(true)}>
-      Add a connector
-    </button>
+    <div className="actions">
+      {standing && !standing.personal && !standing.administrator && <RequestButton />}
+      {standing?.ownConnectors && (
+        <button className="button" onClick={() => setAdding(true)}>
+          Add a connector
+        </button>
+      )}
+    </div>
   );
   return (
     <Page title="Connectors" lead="MCP servers that your agents reach through Byleave." actions={connectors.length > 0 && add}>
@@ -42,7 +50,7 @@ export function Connectors({ at }: { at: string }) {
             {connectors.map((c) => (
               <button key={c.name} className="connector" onClick={() => navigate(`connectors/${c.name}`)}>
                 <span className="grow">
-                  <strong>{c.name}</strong> <span className="muted small">{count(c.tools, "tool")}</span>
+                  <strong>{c.name}</strong> <span className="muted small">{c.provided ? "from your organization" : count(c.tools, "tool")}</span>
                   <code className="muted one-line">{c.reach}</code>
                 </span>
                 <State state={c.state} />

@@ -10,6 +10,7 @@ import { useNow } from "../ui/useNow";
 export function HttpSide() {
   const status = useLive("http", HTTP).data;
   const [name, setName] = useState("");
+  const [port, setPort] = useState("47862");
   const turn = useChange(SetHTTP);
   const make = useChange(NewKey);
   const revoke = useChange(RevokeKey);
@@ -21,7 +22,8 @@ export function HttpSide() {
   );
   return (
     <Section title="How agents reach them" lead={lead}>
-      <Checkbox label="Also serve them over HTTP, to this machine only" checked={!!status?.address} onChange={turn.mutate} />
+      <Checkbox label="Also serve them over HTTP, to this machine only" checked={!!status?.address} onChange={(on) => turn.mutate(on ? Number(port) || -1 : 0)} />
+      {turn.error && <TextField label="Port to try instead" inputMode="numeric" value={port} onChange={setPort} />}
       <Problem error={turn.error ?? status?.problem} />
       {status?.address && (
         <>

@@ -7,7 +7,7 @@ import { useChange, useLive } from "../backend";
 import { Checkbox, Menu, SearchField, Segments } from "../ui/fields";
 import { Problem, Section } from "../ui/Page";
 import { applied, difference, isLocked, presets, type Rules, withRule } from "./rules";
-import { ruleOptions, ToolList } from "./ToolList";
+import { ruleOptions, ToolRow, ToolRows } from "./ToolList";
 
 export function Permissions({ name, everywhere }: { name: string; everywhere: boolean }) {
   const page = useLive("permissions", backend.Permissions, name);
@@ -53,7 +53,9 @@ export function Permissions({ name, everywhere }: { name: string; everywhere: bo
           ))}
         </Menu>
       </div>
-      <ToolList tools={found} rules={rules} onSet={(tool, rule) => setRules(withRule(rules, tools, [tool], rule))} />
+      <ToolRows items={found} keyOf={(tool) => tool.name}>
+        {(tool) => <ToolRow tool={tool} rules={rules} onSet={(rule) => setRules(withRule(rules, tools, [tool], rule))} />}
+      </ToolRows>
       <Checkbox label="Approve read-only tools, even in Ask for everything" checked={approveReadOnly} onChange={setReadOnlyEdit} />
       <div className="dock">
         <Problem error={save.error} />
@@ -76,6 +78,19 @@ export function Permissions({ name, everywhere }: { name: string; everywhere: bo
           </button>
         </div>
       </div>
+    </Section>
+  );
+}
+
+/** The tools of a connector that the organization provides, whose rules are not the member's to change. */
+export function ManagedPermissions({ name }: { name: string }) {
+  const page = useLive("permissions", backend.Permissions, name).data;
+  const rules = new Map(Object.entries(page?.rules ?? {}));
+  return (
+    <Section title="Tools" lead="Your organization manages this connector and its rules. You can add stricter ones of your own in Settings.">
+      <ToolRows items={page?.tools ?? []} keyOf={(tool) => tool.name}>
+        {(tool) => <ToolRow tool={tool} rules={rules} />}
+      </ToolRows>
     </Section>
   );
 }

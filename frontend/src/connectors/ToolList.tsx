@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Lock, LockOpen } from "lucide-react";
-import { useRef } from "react";
+import { type ReactNode, useRef } from "react";
 
 import type { service } from "../../wailsjs/go/models";
 import { Picker } from "../ui/fields";
@@ -18,28 +18,26 @@ export const ruleOptions = [
 const rowHeight = 56;
 
 /** Draws only the rows in sight, so a thousand tools cost no more than ten. */
-export function ToolList({ tools, rules, onSet }: { tools: Tool[]; rules: Rules; onSet: (tool: Tool, rule: string) => void }) {
+export function ToolRows<Item>({ items, keyOf, children }: { items: Item[]; keyOf: (item: Item) => string; children: (item: Item) => ReactNode }) {
   const scroller = useRef<HTMLDivElement>(null);
   // oxlint-disable-next-line react/incompatible-library -- nothing here is memoized
-  const list = useVirtualizer({ count: tools.length, getScrollElement: () => scroller.current, estimateSize: () => rowHeight, overscan: 8 });
-  if (tools.length === 0) return <p className="muted">No tool matches.</p>;
+  const list = useVirtualizer({ count: items.length, getScrollElement: () => scroller.current, estimateSize: () => rowHeight, overscan: 8 });
+  if (items.length === 0) return <p className="muted">No tool matches.</p>;
   return (
     <div ref={scroller} className="tools">
       <ul style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map(({ index, start }) => {
-          const tool = tools[index]!;
-          return (
-            <li key={tool.name} style={{ top: start, height: rowHeight }} aria-setsize={tools.length} aria-posinset={index + 1}>
-              <ToolRow tool={tool} rules={rules} onSet={(rule) => onSet(tool, rule)} />
-            </li>
-          );
-        })}
+        {list.getVirtualItems().map(({ index, start }) => (
+          <li key={keyOf(items[index]!)} style={{ top: start, height: rowHeight }} aria-setsize={items.length} aria-posinset={index + 1}>
+            {children(items[index]!)}
+          </li>
+        ))}
       </ul>
     </div>
   );
 }
 
-function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSet: (rule: string) => void }) {
+/** One tool with its lock and rule. Without `onSet`, it can only be read. */
+export function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSet?: (rule: string) => void }) {
   const locked = isLocked(rules, tool);
   const stuck = tool.imposed ? `${tool.imposedBy} ${tool.imposed === "deny" ? "denies it" : "asks every time"}.` : locked && tool.noAllow;
   const unlocked = tool.class === "read" ? "" : "allow";
@@ -49,9 +47,9 @@ function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSet: (rul
         className="button quiet lock"
         aria-label={`Lock ${tool.label}`}
         aria-pressed={locked}
-        aria-disabled={!!stuck}
+        aria-disabled={!!stuck || !onSet}
         title={stuck || (locked ? "Needs approval" : "Runs without approval")}
-        onClick={() => stuck || onSet(locked ? unlocked : "ask")}
+        onClick={() => stuck || onSet?.(locked ? unlocked : "ask")}
       >
         {locked ? <Lock size={15} aria-hidden /> : <LockOpen size={15} aria-hidden />}
       </button>
@@ -66,7 +64,7 @@ function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSet: (rul
           {tool.imposed ? stuck : tool.description}
         </p>
       </div>
-      <Picker label={`Rule for ${tool.label}`} value={ruleOf(rules, tool)} options={ruleOptions.filter((o) => o.value !== "allow" || !tool.noAllow)} onChange={onSet} />
+      {onSet && <Picker label={`Rule for ${tool.label}`} value={ruleOf(rules, tool)} options={ruleOptions.filter((o) => o.value !== "allow" || !tool.noAllow)} onChange={onSet} />}
     </>
   );
 }

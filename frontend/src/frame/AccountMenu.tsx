@@ -1,16 +1,18 @@
-import { ChevronsUpDown, LogOut, Plus, Power } from "lucide-react";
+import { ChevronsUpDown, LogOut, Plus, Power, Ticket } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useState } from "react";
 
 import { CreateOrganization, Quit, SignOut, SignOutEffects, Switch } from "../../wailsjs/go/desktop/Frame";
 import type { service } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
+import { JoinDialog } from "../organization/Join";
 import { Dialog } from "../ui/Dialog";
 import { Menu, MenuChoices, TextField } from "../ui/fields";
 import { Problem } from "../ui/Page";
 
 export function AccountMenu({ identity, onSignOut }: { identity: service.Identity; onSignOut: () => void }) {
   const [creating, setCreating] = useState(false);
+  const [joining, setJoining] = useState(false);
   const switchTo = useChange(Switch);
   const { user, organization } = identity;
   return (
@@ -37,6 +39,9 @@ export function AccountMenu({ identity, onSignOut }: { identity: service.Identit
         <DropdownMenu.Item className="menu-item" onSelect={() => setCreating(true)}>
           <Plus size={14} aria-hidden /> New organization…
         </DropdownMenu.Item>
+        <DropdownMenu.Item className="menu-item" onSelect={() => setJoining(true)}>
+          <Ticket size={14} aria-hidden /> Join with an invitation…
+        </DropdownMenu.Item>
         <DropdownMenu.Separator className="menu-separator" />
         <DropdownMenu.Item className="menu-item" onSelect={onSignOut}>
           <LogOut size={14} aria-hidden /> Sign out…
@@ -45,6 +50,7 @@ export function AccountMenu({ identity, onSignOut }: { identity: service.Identit
           <Power size={14} aria-hidden /> Quit Byleave
         </DropdownMenu.Item>
       </Menu>
+      {joining && <JoinDialog link="" onClose={() => setJoining(false)} />}
       {creating && <NewOrganizationDialog onClose={() => setCreating(false)} />}
     </>
   );
@@ -67,7 +73,7 @@ function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
   );
 }
 
-export function SignOutDialog({ onClose }: { onClose: () => void }) {
+export function SignOutDialog({ onClose, onDone }: { onClose: () => void; onDone: () => void }) {
   const effects = useLive("sign-out effects", SignOutEffects);
   const signOut = useChange(SignOut);
   return (
@@ -77,7 +83,7 @@ export function SignOutDialog({ onClose }: { onClose: () => void }) {
       confirm="Sign out"
       danger
       change={signOut}
-      onConfirm={signOut.mutate}
+      onConfirm={() => signOut.mutate(undefined, { onSuccess: onDone })}
       onClose={onClose}
     >
       <ul className="bullets">{effects.data?.map((effect) => <li key={effect}>{effect}</li>)}</ul>

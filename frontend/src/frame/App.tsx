@@ -1,17 +1,19 @@
 import "./frame.css";
 
-import { Bot, History, Inbox, Plug, SlidersHorizontal } from "lucide-react";
-import { useEffect, useState } from "react";
+import { Bot, Building2, History, Inbox, Plug, ScrollText, SlidersHorizontal } from "lucide-react";
+import { use, useEffect, useState } from "react";
 
-import { Reviews } from "../../wailsjs/go/desktop/Connectors";
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
 import { Waiting } from "../../wailsjs/go/desktop/NeedsYou";
 import type { service } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
+import { Activity } from "../activity/Activity";
 import { Agents } from "../agents/Agents";
 import { useLive } from "../backend";
 import { Connectors } from "../connectors/Connectors";
-import { NeedsYou } from "../needs-you/NeedsYou";
+import { NeedsYou, useOtherNeeds } from "../needs-you/NeedsYou";
+import { JoinDialog } from "../organization/Join";
+import { Organization } from "../organization/Organization";
 import { Remembered } from "../remembered/Remembered";
 import { Settings } from "../settings/Settings";
 import { Problem } from "../ui/Page";
@@ -24,34 +26,54 @@ const pages = [
   { path: "remembered", label: "Remembered", icon: History, Screen: Remembered },
   { path: "connectors", label: "Connectors", icon: Plug, Screen: Connectors },
   { path: "agents", label: "Agents", icon: Bot, Screen: Agents },
+  { path: "activity", label: "Activity", icon: ScrollText, Screen: Activity },
+  { path: "organization", label: "Organization", icon: Building2, Screen: Organization },
   { path: "settings", label: "Settings", icon: SlidersHorizontal, Screen: Settings },
 ] as const;
 
 export function App() {
   const identity = useLive("identity", Identity);
-  if (!identity.data) return <Problem error={identity.error} />;
-  return identity.data.user ? <SignedIn identity={identity.data} /> : <SignIn accounts={identity.data.accounts} />;
-}
-
-function SignedIn({ identity }: { identity: service.Identity }) {
   const [path, setPath] = useState("needs-you");
   const [signingOut, setSigningOut] = useState(false);
-  const waiting = useLive("waiting", Waiting).data ?? [];
-  const needed = waiting.length + (useLive("reviews", Reviews).data?.length ?? 0);
+  const [invitation, setInvitation] = useState<string>();
 
   useEffect(() => {
     const follow = async () => {
       const asked = await TakePage();
       if (asked === "sign-out") setSigningOut(true);
+      else if (asked.startsWith("join?")) setInvitation(`byleave://${asked}`);
       else if (asked) setPath(asked);
     };
     void follow();
     return EventsOn("navigate", () => void follow());
   }, []);
 
-  const current = pages.find((page) => page.path === path.split("/")[0]) ?? pages[0];
+  if (!identity.data) return <Problem error={identity.error} />;
+  const { user } = identity.data;
   return (
     <Navigate value={setPath}>
+      {user ? <SignedIn identity={identity.data} path={path} onSignOut={() => setSigningOut(true)} /> : <SignIn identity={identity.data} />}
+      {signingOut && (
+        <SignOutDialog
+          onClose={() => setSigningOut(false)}
+          onDone={() => {
+            setSigningOut(false);
+            setPath("needs-you");
+          }}
+        />
+      )}
+      {invitation && <JoinDialog link={invitation} onClose={() => setInvitation(undefined)} />}
+    </Navigate>
+  );
+}
+
+function SignedIn({ identity, path, onSignOut }: { identity: service.Identity; path: string; onSignOut: () => void }) {
+  const setPath = use(Navigate);
+  const waiting = useLive("waiting", Waiting).data ?? [];
+  const needed = waiting.length + useOtherNeeds();
+  const current = pages.find((page) => page.path === path.split("/")[0]) ?? pages[0];
+  return (
+    <>
       <div className="frame">
         <nav className="sidebar" aria-label="Screens">
           <div className="brand">
@@ -66,14 +88,14 @@ function SignedIn({ identity }: { identity: service.Identity }) {
             </button>
           ))}
           <span className="grow" />
-          <AccountMenu identity={identity} onSignOut={() => setSigningOut(true)} />
+          <AccountMenu identity={identity} onSignOut={onSignOut} />
         </nav>
         <main key={`${identity.organization}/${path}`}>
+          <Problem error={identity.obstacle && `everything is refused: ${identity.obstacle}`} />
           <current.Screen at={path.split("/")[1] ?? ""} />
         </main>
       </div>
       <output className="visually-hidden">{waiting.length > 0 && `${waiting.length} waiting. Latest: ${waiting.at(-1)?.title}`}</output>
-      {signingOut && <SignOutDialog onClose={() => setSigningOut(false)} />}
-    </Navigate>
+    </>
   );
 }

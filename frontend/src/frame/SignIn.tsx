@@ -1,14 +1,15 @@
-import { LockKeyhole, Plus, UserRound } from "lucide-react";
+import { Building2, LockKeyhole, Plus, UserRound } from "lucide-react";
 import { useState } from "react";
 
-import { CreateAccount, SignIn as signInAs } from "../../wailsjs/go/desktop/Frame";
+import { CreateAccount, SignIn as signInAs, SignInWith } from "../../wailsjs/go/desktop/Frame";
 import type { service } from "../../wailsjs/go/models";
 import { useChange } from "../backend";
 import { Dialog } from "../ui/Dialog";
 import { TextField } from "../ui/fields";
 import { Problem } from "../ui/Page";
 
-export function SignIn({ accounts }: { accounts: service.Account[] }) {
+export function SignIn({ identity: { accounts, providers, obstacle } }: { identity: service.Identity }) {
+  const enterWith = useChange(SignInWith);
   const [unlocking, setUnlocking] = useState<string>();
   const [creating, setCreating] = useState(false);
   const enter = useChange((name: string) => signInAs(name, ""));
@@ -18,6 +19,12 @@ export function SignIn({ accounts }: { accounts: service.Account[] }) {
       <h1>You are signed out</h1>
       <p className="muted">Byleave refuses everything your agents ask until someone signs in.</p>
       <div className="accounts">
+        {providers.map((name) => (
+          <button key={name} className="button solid" onClick={() => enterWith.mutate(name)}>
+            <Building2 size={15} aria-hidden /> Sign in with {name}
+          </button>
+        ))}
+        {enterWith.isPending && <output className="muted">Finish signing in in your browser.</output>}
         {accounts.map(({ name, needsPassphrase }) => (
           <button key={name} className="button" onClick={() => (needsPassphrase ? setUnlocking(name) : enter.mutate(name))}>
             {needsPassphrase ? <LockKeyhole size={15} aria-hidden /> : <UserRound size={15} aria-hidden />}
@@ -28,7 +35,7 @@ export function SignIn({ accounts }: { accounts: service.Account[] }) {
           <Plus size={15} aria-hidden /> New local account
         </button>
       </div>
-      <Problem error={enter.error} />
+      <Problem error={enterWith.error ?? enter.error ?? obstacle} />
       {unlocking && <PassphraseDialog name={unlocking} onClose={() => setUnlocking(undefined)} />}
       {creating && <NewAccountDialog onClose={() => setCreating(false)} />}
     </main>

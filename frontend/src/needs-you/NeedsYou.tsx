@@ -5,9 +5,11 @@ import { useRef, useState } from "react";
 
 import { Reviews } from "../../wailsjs/go/desktop/Connectors";
 import { Answer, Card as readCard, Waiting } from "../../wailsjs/go/desktop/NeedsYou";
+import { Requests } from "../../wailsjs/go/desktop/Organization";
 import type { present } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
 import { count } from "../format";
+import { MemberRequest } from "../organization/Requests";
 import { Page, Problem } from "../ui/Page";
 import { AllClear, useTrial } from "./AllClear";
 import { Card } from "./Card";
@@ -15,6 +17,11 @@ import { ToolReview } from "./ToolReview";
 import { useSettled } from "./useSettled";
 
 const pageSize = 20;
+
+/** Counts what waits for the person besides cards: tools to review, and members' requests. */
+export function useOtherNeeds(): number {
+  return (useLive("reviews", Reviews).data?.length ?? 0) + (useLive("requests", Requests).data?.length ?? 0);
+}
 
 export function NeedsYou() {
   const waiting = useLive("waiting", Waiting);
@@ -31,6 +38,7 @@ export function NeedsYou() {
   const all = waiting.data ?? [];
   const allReviews = useLive("reviews", Reviews).data ?? [];
   const reviews = allReviews.slice(0, Math.max(0, shown - all.length));
+  const requests = useLive("requests", Requests).data ?? [];
   const total = all.length + allReviews.length;
   const cards = useQueries({
     queries: all.slice(0, shown).map(({ id, digest }) => ({ queryKey: ["card", digest], queryFn: () => readCard(id), staleTime: Infinity, gcTime: 0 })),
@@ -41,7 +49,7 @@ export function NeedsYou() {
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
-      {total === 0 && <AllClear trial={trial} />}
+      {total + requests.length === 0 && <AllClear trial={trial} />}
       {cards.map((card, index) => (
         <Card
           key={card.digest}
@@ -55,6 +63,9 @@ export function NeedsYou() {
       ))}
       {reviews.map((review) => (
         <ToolReview key={review.connector + review.digest} review={review} shift={departures} />
+      ))}
+      {requests.map((request) => (
+        <MemberRequest key={request.id} request={request} />
       ))}
       {total > shown && (
         <button className="button" onClick={() => setShown(shown + pageSize)}>

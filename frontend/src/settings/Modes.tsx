@@ -3,12 +3,13 @@ import { type ReactNode, useState } from "react";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
 import { ago, folderName } from "../format";
+import { useStanding } from "../organization/useStanding";
 import { Dialog } from "../ui/Dialog";
 import { Picker } from "../ui/fields";
 import { Facts, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 
-const modes = [
+export const modes = [
   { value: "plan", label: "Plan", runs: "Reads run. Everything else is refused." },
   { value: "ask_all", label: "Ask for everything", runs: "Even reads wait on a card." },
   { value: "manual", label: "Ask before changes", runs: "Reads run. Changes wait on a card." },
@@ -17,7 +18,7 @@ const modes = [
 ] as const;
 
 /** Sets a mode, first asking for confirmation if it is Don't ask. */
-function useSetMode(scope: string, set: (mode: string) => Promise<void>): [(mode: string) => void, ReactNode] {
+export function useSetMode(scope: string, set: (mode: string) => Promise<void>): [(mode: string) => void, ReactNode] {
   const [confirming, setConfirming] = useState(false);
   const change = useChange(set);
   const close = () => setConfirming(false);
@@ -42,14 +43,15 @@ function useSetMode(scope: string, set: (mode: string) => Promise<void>): [(mode
 export function DefaultMode() {
   const current = useLive("default mode", backend.DefaultMode);
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
+  const forbidden = useStanding()?.forbiddenModes ?? [];
   return (
     <Section title="Mode of new sessions" lead="Sessions that have already started keep theirs.">
       <fieldset className="rows" aria-label="Mode of new sessions">
         {modes.map(({ value, label, runs }) => (
           <label key={value} className="mode">
-            <input type="radio" name="mode" checked={current.data === value} onChange={() => setMode(value)} />
+            <input type="radio" name="mode" checked={current.data === value} disabled={forbidden.includes(value)} onChange={() => setMode(value)} />
             <strong>{label}</strong>
-            <span className="muted">{runs}</span>
+            <span className="muted">{forbidden.includes(value) ? "Locked by your organization." : runs}</span>
           </label>
         ))}
       </fieldset>
@@ -86,10 +88,12 @@ export function Sessions() {
 
 function SessionMode({ id, agent, mode }: { id: string; agent: string; mode: string }) {
   const [setMode, feedback] = useSetMode("this session", (chosen) => backend.SetSessionMode(id, chosen));
+  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const options = modes.filter(({ value }) => value === mode || !forbidden.includes(value));
   return (
     <>
       {feedback}
-      <Picker label={`Mode of ${agent}`} value={mode} options={modes} onChange={setMode} />
+      <Picker label={`Mode of ${agent}`} value={mode} options={options} onChange={setMode} />
     </>
   );
 }
