@@ -102,6 +102,9 @@ func TestABrokenConnectorHoldsUpNoOther(t *testing.T) {
 	agent.Call("stuck__get_echo", `{}`)
 	agent.Succeeds(agent.Call("echo__get_echo", `{}`))
 	rig.Contains(t, agent.Tools(), " echo__get_echo ", " stuck__get_echo ", " restrict ")
+	if tools := m.Agent("--except=stuck").Tools(); strings.Contains(tools, "stuck") {
+		t.Errorf("got %s", tools)
+	}
 }
 
 func TestServersEndWithTheGateOrTheirAgent(t *testing.T) {

@@ -118,6 +118,28 @@ func TestAChoiceForAPrivateFileCoversThatFileOnly(t *testing.T) {
 	ask(m, "cat .env*").asks(m)
 }
 
+func TestAnAgentsSearchAsksForAPrivateFileThatGitDoesNotIgnore(t *testing.T) {
+	m := rig.New(t).Start()
+	m.Write(".env", "KEY=1")
+	for ignores, want := range map[string]string{"": "read ask", "dist\r\n.env\r\n": "read run", "/.env*\n!.env.example": "read run", ".env\n!.e*": "read ask", ".env/": "read ask"} {
+		m.Write(".gitignore", ignores)
+		got, _ := verdicts(m, `{"files":[{"path":".","op":"search"}]}`+"\n"+`{"files":[{"path":".","op":"search","glob":"*"}]}`+"\n"+`{"files":[{"path":".env","op":"search"}]}`)
+		if strings.Join(got, "|") != want+"|read ask|read ask" {
+			t.Errorf("with %q ignored: got %v", ignores, got)
+		}
+	}
+}
+
+func TestWhatUnwiresTheGateIsGuardedWhereverItIs(t *testing.T) {
+	m := rig.New(t).Start()
+	t.Setenv("CODEX_HOME", m.Home+"/elsewhere")
+	for _, path := range []string{"~/elsewhere/hooks.json", "~/.local/bin/byleave", "~/.config/autostart/byleave.desktop", "~/.config/Code/User/mcp.json", ".opencode/tools/x.ts"} {
+		if got := verdict(m, "echo x > "+path, "--mode", "bypass"); got != "ask" {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}
+
 func TestAFetchIsRememberedByHost(t *testing.T) {
 	m := rig.New(t).Start()
 	fetch := func(url string) pending {

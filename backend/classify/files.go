@@ -19,7 +19,7 @@ var fileOps = map[action.FileOp]struct {
 }{
 	action.OpRead:    {action.KindRead, action.Read, program.Read, "reads a file"},
 	action.OpList:    {action.KindRead, action.Read, program.List, "lists names of files"},
-	action.OpSearch:  {action.KindRead, action.Read, program.Skim, "searches files"},
+	action.OpSearch:  {action.KindRead, action.Read, program.Search, "searches files"},
 	action.OpWrite:   {action.KindEdit, action.Write, program.Write, "writes a file"},
 	action.OpReplace: {action.KindEdit, action.Write, program.Write, "changes a file"},
 	action.OpDelete:  {action.KindEdit, action.Destructive, program.Change, "deletes a file"},
@@ -50,6 +50,8 @@ func (j *job) files(a *action.Action, from origin) {
 		}
 		part := action.Part{Kind: op.kind, Class: op.class, Why: op.why}
 		r := reach{job: j, part: &part, from: from}
+		// Agents' search tools are rg with hidden files, and a glob overrules what git ignores.
+		r.skipsIgnored = file.Op == action.OpSearch && file.Glob == ""
 		if file.Glob != "" {
 			r.globs = []string{file.Glob}
 		}

@@ -100,7 +100,7 @@ func TestOrdinaryReadsAreNotPrivate(t *testing.T) {
 		"cat .env.example", "ls -la ~/.ssh .env", "cat ~/.ssh/id_rsa.pub", "rg x ../other", "cat ../other/*", "grep .env src/main.go", "echo .env >> .gitignore",
 		"grep -r --include=*.go x .", "grep -r --exclude=.env x ../other", "git commit -m .env", "test -f .env", "echo A=1 > .env",
 		"find . -name '*.go' -o -name '*.c' | xargs cat", "find . -name '*.go' | xargs cat", "grep -r x ../venv", "cat ../venv/.env/lib/a.py",
-	), searchAction("../other", ""), searchAction(".", "*.go"), fileAction(action.OpList, "~/.ssh"), fileAction(action.OpWrite, ".env"),
+	), searchAction(".", "*.go"), fileAction(action.OpList, "~/.ssh"), fileAction(action.OpWrite, ".env"),
 		toolAction("list_directory", `{"path":"~/.ssh"}`), toolAction("create_issue", `{"title":".env"}`)) {
 		if part := last(m.parts(a)); part.Private {
 			t.Errorf("%s: %s counted as private", describe(a), part.Text)
@@ -137,7 +137,7 @@ func TestChangesToTheGatesFootingAreGuarded(t *testing.T) {
 	}
 	for _, a := range append(commandActions(
 		"cat ~/.bashrc .git/config", "source ~/.bashrc", "cp ~/.bashrc backup", "cp src/main.go .", "cp src/main.go ~", "git add byleave.toml", "git config user.name",
-		"git remote add a b", "byleave status", "byleave check -- rm -rf a", "claude mcp list", "echo x > .gitignore", "echo x > .github/workflows/a.yml",
+		"git remote update", "byleave status", "byleave check -- rm -rf a", "claude mcp list", "echo x > .gitignore", "echo x > .github/workflows/a.yml",
 		"find . -name '*.go' | xargs sed -i s/a/b/", "mv src lib", "tar xf a.tar", "pytest .", "kill 1234",
 	), fileAction(action.OpRead, "byleave.toml"), fileAction(action.OpWrite, ".claude/commands/a.md"), toolAction("read_file", `{"path":"byleave.toml"}`)) {
 		if guarded(a) {

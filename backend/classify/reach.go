@@ -88,6 +88,8 @@ func (j *job) enter(from origin, name string) origin {
 
 // reach works out what a part does to the files that it names.
 type reach struct {
+	// skipsIgnored is set for a search that leaves out what git ignores.
+	skipsIgnored bool
 	*job
 	part  *action.Part
 	from  origin
@@ -175,7 +177,9 @@ func (r *reach) read(path action.Path, role program.Role, settled bool) {
 	case !opens(role):
 	case reachesBelow(role):
 		for _, found := range r.finder.PrivateIn(path, place.Filter{Hidden: role != program.Skim, Only: r.globs}) {
-			r.addPrivate(found, settled)
+			if !r.skipsIgnored || found == path || !place.Ignored(found.Given) {
+				r.addPrivate(found, settled)
+			}
 		}
 	case r.finder.Private(path) && (filepath.Base(path.Given) != ".env" || !place.IsDir(path.Resolved)):
 		r.addPrivate(path, settled)

@@ -57,6 +57,8 @@ type Request struct {
 	Name   string        `json:"name,omitempty"`
 	Effect string        `json:"effect,omitempty"`
 	Launch Launch        `json:"launch,omitzero"`
+	// Except names the connectors that an agent reaches another way, to leave out of the combined lists.
+	Except []string `json:"except,omitempty"`
 	// Everywhere proposes a connector for all the user's organizations.
 	Everywhere bool `json:"everywhere,omitempty"`
 	// Line is a line of `byleave check --json`, which then stands in for Action.

@@ -37,12 +37,18 @@ type Gateway struct {
 	expected []expectation
 }
 
-// Serve speaks MCP on a connection until it or ctx ends. With only set, it serves
-// that connector under its own names; otherwise all, as connector__tool.
-func (g *Gateway) Serve(ctx context.Context, conn rpc.Conn, caller action.Caller, only string) {
+// Selection says which connectors a session serves: Only one, under its own
+// names, or else all as connector__tool, listing none of those in Except.
+type Selection struct {
+	Only   string
+	Except []string
+}
+
+// Serve speaks MCP on a connection until it or ctx ends.
+func (g *Gateway) Serve(ctx context.Context, conn rpc.Conn, caller action.Caller, selection Selection) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := g.open(conn, caller, only)
+	s := g.open(conn, caller, selection)
 	defer s.close()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 

@@ -15,9 +15,9 @@ const (
 	hashLength  = 8
 )
 
-// combinedNames gives each of a connector's tools a name that every agent accepts.
+// CombinedNames gives each of a connector's tools a name that every agent accepts.
 // It is connector__tool where that will do, and otherwise ends in a hash of the tool's own name.
-func combinedNames(connectorName string, tools []*connector.Tool) map[string]string {
+func CombinedNames(connectorName string, tools []*connector.Tool) map[string]string {
 	// Codex turns - into _, so names that differ only there would collide.
 	alike := map[string]int{}
 	for _, tool := range tools {
@@ -48,6 +48,16 @@ func safe(name string) string {
 		}
 		return '_'
 	}, name)
+}
+
+// SplitName returns the connector and the server's own name of the tool that a combined name calls.
+func SplitName(connectors Connectors, called string) (*connector.Connector, string, error) {
+	name, rest, _ := strings.Cut(called, separator)
+	c, err := connectors.Get(name)
+	if err != nil {
+		return nil, "", err
+	}
+	return c, ownName(c, called, rest), nil
 }
 
 // ownName returns the server's name for the tool that was called by a combined name ending in rest.

@@ -15,8 +15,8 @@ func text(description string) object { return object{"type": "string", "descript
 
 var connectorArgument = text("The connector's name: the part of a tool's name before __.")
 
-// ownTools are the gateway's. They can only tighten, so they never wait.
-var ownTools = []json.RawMessage{
+// OwnTools are the gateway's. They can only tighten, so they never wait.
+var OwnTools = []json.RawMessage{
 	rpc.Encode(object{
 		"name": "restrict",
 		"description": "Make Byleave ask the user every time before a tool runs, or deny it. Use this when the user says " +
@@ -36,9 +36,9 @@ var ownTools = []json.RawMessage{
 	}),
 }
 
-// callOwnTool returns the result of one of the gateway's own tools, or nil for any other name.
-func (s *session) callOwnTool(caller action.Caller, name string, arguments rpc.Object) json.RawMessage {
-	connectors, target := s.gateway.Connectors, arguments.Text("connector")
+// CallOwnTool returns the result of one of the gateway's own tools, or nil for any other name.
+func CallOwnTool(connectors Connectors, caller action.Caller, name string, arguments rpc.Object) json.RawMessage {
+	target := arguments.Text("connector")
 	var message string
 	var err error
 	switch name {

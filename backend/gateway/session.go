@@ -22,7 +22,8 @@ type session struct {
 	gateway *Gateway
 	peer    *rpc.Peer
 	// only names the one connector that is served under its own names, or is empty for all.
-	only string
+	only   string
+	except []string
 	// left ends, by leave, when the agent has gone.
 	left  context.Context
 	leave context.CancelFunc
@@ -44,8 +45,8 @@ type session struct {
 var empty = json.RawMessage(`{}`)
 
 // open starts a session. A caller with no Agent is named by what it says of itself.
-func (g *Gateway) open(w rpc.Writer, caller action.Caller, only string) *session {
-	s := &session{gateway: g, only: strings.ToLower(only), links: map[string]*connector.Link{}, resources: map[string]string{}}
+func (g *Gateway) open(w rpc.Writer, caller action.Caller, selection Selection) *session {
+	s := &session{gateway: g, only: strings.ToLower(selection.Only), except: selection.Except, links: map[string]*connector.Link{}, resources: map[string]string{}}
 	s.left, s.leave = context.WithCancel(context.Background())
 	s.peer = rpc.NewPeer(w, s)
 	caller.Session = uuid.NewString()
@@ -189,7 +190,7 @@ func gather[T any](ctx context.Context, s *session, from func(context.Context, *
 	}
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
-	connectors := s.gateway.Connectors.All()
+	connectors := slices.DeleteFunc(s.gateway.Connectors.All(), func(c *connector.Connector) bool { return slices.Contains(s.except, c.Name()) })
 	each := make([][]T, len(connectors))
 	var group sync.WaitGroup
 	for i, c := range connectors {

@@ -33,14 +33,14 @@ func (s *session) noteTools(ctx context.Context, fresh bool) (*toolList, error) 
 			// The tools as last seen stand in, and a call to one says what is wrong.
 			tools = c.KnownTools()
 		}
-		names := combinedNames(c.Name(), tools)
+		names := CombinedNames(c.Name(), tools)
 		for _, tool := range c.Usable(tools, s.agent().Caller.Folder) {
 			definitions = append(definitions, s.presented(tool, names[tool.Name]))
 		}
 		return definitions, nil
 	})
 	if s.only == "" {
-		definitions = append(definitions, ownTools...)
+		definitions = append(definitions, OwnTools...)
 	}
 	list := &toolList{definitions: rpc.Array(definitions)}
 	for _, definition := range definitions {
@@ -93,7 +93,7 @@ func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMess
 	caller := s.callerOf(called, params.Get("arguments"))
 	name, own := s.only, called
 	if s.only == "" {
-		if result := s.callOwnTool(caller, called, rpc.ObjectOf(params.Get("arguments"))); result != nil {
+		if result := CallOwnTool(s.gateway.Connectors, caller, called, rpc.ObjectOf(params.Get("arguments"))); result != nil {
 			return result, nil
 		}
 		var combined bool

@@ -25,6 +25,8 @@ type Report struct {
 	// Problems are those that belong to no one agent.
 	Problems []Problem `json:"problems"`
 	Agents   []Status  `json:"agents"`
+	// Policy is set if the active organization's policy comes from elsewhere.
+	Policy *client.PolicyStatus `json:"policy,omitempty"`
 }
 
 // Status is the state of one agent's wiring.
@@ -60,6 +62,7 @@ func (m *Machine) Doctor(folder string) Report {
 	var report Report
 	var status client.Status
 	status, report.Problems = m.checkGate()
+	report.Policy = status.Policy
 	report.Problems = append(report.Problems, m.checkLogin()...)
 	for _, t := range m.targets() {
 		s := m.Check(t.id, folder)
@@ -84,6 +87,10 @@ func (m *Machine) checkGate() (status client.Status, problems []Problem) {
 		return status, []Problem{problem("The gate does not answer: "+err.Error()+".", "Quit Byleave and start it again.")}
 	case status.User == "":
 		return status, []Problem{problem("Nobody is signed in, so the gate refuses everything.", "Sign in, in Byleave's window or terminal.")}
+	case status.Obstacle != "":
+		return status, []Problem{problem("The gate refuses everything: "+status.Obstacle+".", "Sign in to that organization, or ask whoever manages this machine.")}
+	case status.Policy != nil && status.Policy.Problem != "":
+		return status, []Problem{problem(status.Policy.Problem, "If you are online, tell your organization's administrator.")}
 	}
 	return status, []Problem{}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"byleave/backend/action"
 	"byleave/backend/agent"
 	"byleave/backend/client"
 	"byleave/backend/present"
@@ -51,8 +52,6 @@ var (
 	nameSeparators    = regexp.MustCompile(`[^a-z0-9]{2,}|[^a-z0-9_]`)
 )
 
-const longestConnectorName = 24
-
 // moveServers lists the agent's own servers, and points the entries of the chosen ones at the gateway.
 func (d *draft) moveServers(chosen []string) {
 	settings, at := d.server()
@@ -66,8 +65,8 @@ func (d *draft) moveServers(chosen []string) {
 		// The gateway knows a hooked call as its own by the entry's name, so the connector must be named alike.
 		m := move{server: name, connector: strings.Trim(nameSeparators.ReplaceAllString(strings.ToLower(name), "-"), "-_"), source: settings.Source(at.To(name))}
 		var err error
-		if m.launch, err = d.launchOf(entry); err == nil && (m.connector == "" || len(m.connector) > longestConnectorName || taken[m.connector]) {
-			err = fmt.Errorf("a connector needs a name of its own, of up to %d letters and digits", longestConnectorName)
+		if m.launch, err = d.launchOf(entry); err == nil && (m.connector == "" || len(m.connector) > action.LongestConnectorName || taken[m.connector]) {
+			err = fmt.Errorf("a connector needs a name of its own, of up to %d letters and digits", action.LongestConnectorName)
 		}
 		server := Server{Name: name, Label: present.Brief(name, 100)}
 		if err != nil {
@@ -80,6 +79,9 @@ func (d *draft) moveServers(chosen []string) {
 			settings.Set(at.To(name), d.gatewayEntry(kept, m.connector))
 			d.moving, d.record.Moved[name] = append(d.moving, m), m.connector
 		}
+	}
+	if len(d.moving) > 0 {
+		d.wireGateway()
 	}
 }
 

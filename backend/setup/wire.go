@@ -265,12 +265,15 @@ func (d *draft) wireGateway() {
 	if old := settings.Get(at); old != nil && !leadsToGateway(old) {
 		d.fail(fmt.Errorf("%s has an MCP server named %s that is not Byleave; give it another name", d.serverFile, gatewayName))
 	}
-	d.set(settings, at, d.gatewayEntry(settings.Get(at)), lack)
-	for name, connector := range d.record.Moved {
+	// A moved server keeps its own entry, and would otherwise be offered twice.
+	var except []string
+	for _, name := range slices.Sorted(maps.Keys(d.record.Moved)) {
 		if _, at := d.server(name); leadsToGateway(settings.Get(at)) {
-			d.set(settings, at, d.gatewayEntry(settings.Get(at), connector), lack)
+			d.set(settings, at, d.gatewayEntry(settings.Get(at), d.record.Moved[name]), lack)
+			except = append(except, "--except="+d.record.Moved[name])
 		}
 	}
+	d.set(settings, at, d.gatewayEntry(settings.Get(at), except...), lack)
 }
 
 // keepSpelling goes on using the path by which the agent reaches this same

@@ -13,6 +13,7 @@ import (
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
+	"byleave/backend/gateway"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
 )
@@ -91,7 +92,7 @@ func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Rep
 	if err := x.send(&client.Reply{}); err != nil {
 		return nil, err
 	}
-	x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), action.Caller{Folder: r.Caller.Folder}, r.Name)
+	x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), action.Caller{Folder: r.Caller.Folder}, gateway.Selection{Only: r.Name, Except: r.Except})
 	return nil, nil
 }
 

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"slices"
 	"strings"
 
 	"byleave/backend/present"
@@ -18,8 +19,11 @@ const help = `/permissions              list the mode, sessions, remembered choi
 /org                      list your organizations
 /org NAME                 switch to one
 /org new NAME             make one and switch to it
+/org join LINK            join one by its invitation, a link or a file
+/org refresh              fetch its policy now
+/org request TEXT         ask its administrators for a connector
 /signout                  erase every remembered choice, and refuse until you sign in
-/signin [NAME]            sign in, as the OS user if there is no name
+/signin [NAME]            sign in: to an account, with an organization's provider, or as the OS user
 /signin new NAME          make a local account and sign in to it`
 
 func (m *model) command(line string) {
@@ -46,21 +50,6 @@ func (m *model) command(line string) {
 	}
 }
 
-func (m *model) organization(name string) {
-	var err error
-	if created, isNew := strings.CutPrefix(name+" ", "new "); isNew {
-		err = m.service.CreateOrganization(created)
-	} else if name != "" {
-		err = m.service.Switch(name)
-	}
-	if err != nil {
-		m.report(err, "")
-		return
-	}
-	identity, err := m.service.Identity()
-	m.report(err, "You are in "+bold.Render(identity.Organization)+". Your organizations: "+strings.Join(identity.Organizations, ", ")+".")
-}
-
 func (m *model) signOut() {
 	effects, err := m.service.SignOutEffects()
 	m.report(err, "Signing out:\n  "+strings.Join(effects, "\n  "))
@@ -81,6 +70,11 @@ func (m *model) signIn(name string) {
 		m.report(err, "Signed in as "+status.User+", in "+status.Organization+".")
 	}
 	identity, _ := m.service.Identity() // if the store is failing, signing in will say so
+	if slices.ContainsFunc(identity.Providers, func(provider string) bool { return strings.EqualFold(provider, name) }) {
+		signInWith := m.service.SignInWith
+		m.inBackground("Signed in.", func(showAddress func(string)) error { return signInWith(name, showAddress) })
+		return
+	}
 	needsPassphrase := isNew
 	for _, account := range identity.Accounts {
 		needsPassphrase = needsPassphrase || account.NeedsPassphrase && strings.EqualFold(account.Name, name)

@@ -55,15 +55,9 @@ func (m *model) accept(target string) {
 	m.report(errors.Join(errs...), "Accepted.")
 }
 
-// connect signs in to a connector in the background, since the person may take minutes.
 func (m *model) connect(name string) {
-	manager, send := m.service.Connectors, m.send
-	go func() {
-		err := manager.SignIn(context.Background(), name, func(address string) {
-			send(reportMsg{text: "Open this address in a browser on this machine:\n" + present.EscapeLine(address)})
-		})
-		send(reportMsg{"Connected.", err})
-	}()
+	manager := m.service.Connectors
+	m.inBackground("Connected.", func(showAddress func(string)) error { return manager.SignIn(context.Background(), name, showAddress) })
 }
 
 func (m *model) http(args []string) {

@@ -84,6 +84,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.printing = false
 	case reportMsg:
 		m.report(msg.err, msg.text)
+	case confirmMsg:
+		m.print(msg.text)
+		m.prompt = &prompt{label: msg.question, confirm: true, submit: func(string) { msg.confirmed() }}
 	case changedMsg:
 		count := len(m.service.Connectors.Reviews())
 		if count > m.unaccepted {
@@ -175,6 +178,8 @@ func (m *model) View() tea.View {
 		line := fmt.Sprintf("%s in %s · nothing needs you", status.User, status.Organization)
 		if status.User == "" {
 			line = "Signed out, so everything is refused · /signin"
+		} else if obstacle := m.service.Gate.Governance().Obstacle; obstacle != nil {
+			line = "Everything is refused: " + present.EscapeLine(obstacle.Error())
 		}
 		lines = append(lines, faint.Render(line))
 	}

@@ -1,14 +1,9 @@
-import { button, expect, expectAccessible, goTo, test } from "./machine.js";
+import { button, expect, expectAccessible, fromMenu, goTo, test } from "./machine.js";
 
 async function remember(page, machine, command) {
   const outcome = machine.command(command);
   await button(page.getByRole("article").filter({ hasText: command }), "Always allow").click();
   expect((await outcome).result).toBe("allowed");
-}
-
-async function fromMenu(page, name) {
-  await button(page, /^Account/).click();
-  await page.getByRole("menu").getByText(name).click();
 }
 
 test("remembered choices are listed, searched and revoked", async ({ page, machine }) => {

@@ -23,7 +23,7 @@ export async function freePort() {
 }
 
 /** A scratch home with its own session bus and keyring, running the real backend behind Wails' dev server. */
-class Machine {
+export class Machine {
   home = realpathSync(mkdtempSync(join(tmpdir(), "byleave-")));
   project = join(this.home, "app");
   children = [];
@@ -56,7 +56,8 @@ class Machine {
     const child = spawn(program, args, { cwd: this.project, env: this.env, detached: true, ...options });
     child.output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (child.output += data));
-    child.status = once(child, "exit").then(([status]) => status);
+    child.exited = once(child, "exit");
+    child.status = once(child, "close").then(([status]) => status);
     this.children.push(child);
     return child;
   }
@@ -108,7 +109,7 @@ class Machine {
   async stop() {
     for (const child of this.children.toReversed()) {
       if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
-      await child.status;
+      await child.exited;
     }
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -132,6 +133,11 @@ export const test = base.extend({
 });
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
+
+export async function fromMenu(page, name) {
+  await button(page, /^Account/).click();
+  await page.getByRole("menu").getByText(name).click();
+}
 
 export async function pick(page, label, option) {
   await button(page, new RegExp(`^${label}`)).click();

@@ -1,8 +1,10 @@
 package place
 
 import (
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"byleave/backend/action"
@@ -18,13 +20,14 @@ const (
 
 // guardedPlaces are guarded in any folder, with everything below them.
 var guardedPlaces = newPatterns(map[string]string{
-	ChangesByleave: `byleave.toml, .byleave, etc/byleave`,
+	ChangesByleave: `byleave.toml, .byleave, etc/byleave, bin/byleave, bin/byleave-app, bin/byleave-serve, byleave.exe,
+		autostart/byleave.desktop`,
 	changesAgent: `.claude/settings.json, .claude/settings.local.json, .claude/hooks, .claude/plugins, .claude.json, .mcp.json,
 		managed-settings.json, managed-mcp.json, etc/claude-code, claude_desktop_config.json,
 		.codex/config.toml, .codex/hooks.json, .codex/hooks, .codex/rules, etc/codex,
 		.gemini/settings.json, .gemini/policies, .gemini/hooks, .gemini/extensions, .gemini/trustedfolders.json, etc/gemini-cli,
-		.config/opencode, .opencode/plugin, .opencode/plugins, opencode.json, opencode.jsonc,
-		.cursor/hooks.json, .cursor/hooks, .cursor/mcp.json, .vscode/mcp.json, .github/hooks, .copilot/hooks, .copilot/mcp-config.json,
+		.config/opencode, .opencode/plugin, .opencode/plugins, .opencode/tool, .opencode/tools, opencode.json, opencode.jsonc,
+		.cursor/hooks.json, .cursor/hooks, .cursor/mcp.json, .vscode/mcp.json, code/user/mcp.json, .github/hooks, .copilot/hooks, .copilot/mcp-config.json,
 		.roo/mcp.json, .kiro/settings, .kiro/hooks, .amazonq/mcp.json, .windsurf/hooks.json, mcp_config.json, cline_mcp_settings.json`,
 	changesShell: `.bashrc, .bashrc.d, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile,
 		.zshrc, .zshenv, .zprofile, .zlogin, .zlogout, .kshrc, .cshrc, .tcshrc, .mkshrc, .login, .xprofile, .pam_environment,
@@ -38,6 +41,16 @@ var guardedPlaces = newPatterns(map[string]string{
 var linkedFromHome = []string{
 	".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig",
 	".claude/settings.json", ".codex/config.toml", ".gemini/settings.json",
+}
+
+// movedSettings are the guarded files of agents whose folder a variable has moved.
+var movedSettings = []struct {
+	variable string
+	files    []string
+}{
+	{"CLAUDE_CONFIG_DIR", []string{"settings.json", "hooks", "plugins"}},
+	{"CODEX_HOME", []string{"config.toml", "hooks.json", "hooks", "rules"}},
+	{"XDG_CONFIG_HOME", []string{"opencode"}},
 }
 
 // Reach is how far a change to a path goes.
@@ -71,6 +84,11 @@ func (f *Finder) Guard(p action.Path, reach Reach) string {
 	}
 	if f.DataDir != "" && touches(f.DataDir) {
 		return ChangesByleave
+	}
+	for _, moved := range movedSettings {
+		if folder := os.Getenv(moved.variable); folder != "" && slices.ContainsFunc(moved.files, func(name string) bool { return touches(filepath.Join(folder, name)) }) {
+			return changesAgent
+		}
 	}
 	if f.Home != "" {
 		for _, name := range linkedFromHome {

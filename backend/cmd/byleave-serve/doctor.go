@@ -45,6 +45,9 @@ func printReport(report setup.Report) {
 		fmt.Println("Byleave")
 		printProblems(report.Problems)
 	}
+	if p := report.Policy; p != nil {
+		fmt.Printf("The policy is version %d, last confirmed %s ago.\n", p.Version, time.Duration(p.AgeSeconds)*time.Second)
+	}
 	if report.OK {
 		fmt.Println("The gate is running, and no problem was found.")
 	}

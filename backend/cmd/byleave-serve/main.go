@@ -1,5 +1,5 @@
 // Command byleave-serve runs the gate in a terminal, and does the other work that
-// is too heavy for the small client. `byleave serve`, `setup` and `doctor` start it.
+// is too heavy for the small client. `byleave serve`, `setup`, `doctor` and `policy` start it.
 package main
 
 import (
@@ -40,6 +40,9 @@ func dispatch(args []string) error {
 	}
 	if len(args) > 0 && args[0] == "doctor" {
 		return doctor(args[1:])
+	}
+	if len(args) > 0 && args[0] == "policy" {
+		return policy(args[1:])
 	}
 	opts := service.Options{Front: service.NoFront}
 	flag.CommandLine.Init("byleave serve", flag.ExitOnError)

@@ -105,14 +105,20 @@ func link(args []string) error {
 
 // mcp relays bytes between an agent and the gate, which does all the work.
 func mcp(args []string) error {
-	operands, rest, err := parse(flag.NewFlagSet("", flag.ContinueOnError), args)
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	var except []string
+	flags.Func("except", "", func(name string) error {
+		except = append(except, name)
+		return nil
+	})
+	operands, rest, err := parse(flags, args)
 	if err != nil {
 		return err
 	}
 	if len(operands) > 1 || len(rest) > 0 {
 		return usageError("expected: byleave mcp [CONNECTOR]")
 	}
-	request := &client.Request{Op: client.OpMCP, Name: strings.Join(operands, "")}
+	request := &client.Request{Op: client.OpMCP, Name: strings.Join(operands, ""), Except: except}
 	if request.Caller.Folder, err = os.Getwd(); err != nil {
 		return err
 	}

@@ -30,6 +30,7 @@ const usage = `Byleave stands between your AI agents and everything they can cha
   byleave restrict CONNECTOR[/TOOL] ask|deny
                                         make a connector or tool ask every time, or deny it
   byleave link CONNECTOR                print a link to a connector's permissions page
+  byleave policy keygen|check|sign      make a key for an organization's policy, check it, or sign it
   byleave status                        exit 0 if a gate is running
   byleave log [verify]                  print every decision, or check the log's chain
 
@@ -83,7 +84,7 @@ func dispatch(args []string) error {
 	switch name, args := args[0], args[1:]; name {
 	case "hook":
 		return hook(args)
-	case "setup", "doctor":
+	case "setup", "doctor", "policy":
 		// They live in the larger program, so that this one stays quick to start.
 		return serve(append([]string{name}, args...))
 	case "serve":
