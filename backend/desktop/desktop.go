@@ -10,8 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"byleave/backend/assistant/provider"
 	"byleave/backend/client"
 	"byleave/backend/service"
+	"byleave/backend/watch"
 )
 
 // Shell is the window system.
@@ -35,6 +37,7 @@ type App struct {
 	shell         Shell
 	notifications Notifications
 	service       *service.Service
+	assistant     *service.Assistant
 	// argument is the command line's one argument: a link, BackgroundFlag or nothing.
 	argument string
 
@@ -51,7 +54,9 @@ func New() *App { return &App{} }
 
 // Screens returns the values whose methods the page can call. They work once Start has returned.
 func (a *App) Screens() []any {
-	return []any{&Frame{a}, &NeedsYou{a}, &Remembered{a}, &Settings{a}, &Connectors{a}, &Agents{a}, &Organization{a}, &Activity{a}}
+	return []any{
+		&Frame{a}, &NeedsYou{a}, &Chat{a}, &Models{a}, &Routines{a}, &Remembered{a}, &Settings{a}, &Connectors{a}, &Agents{a}, &Organization{a}, &Activity{a},
+	}
 }
 
 // Start starts the gate. If one is running already, its window is shown instead, and that is an error.
@@ -65,6 +70,11 @@ func (a *App) Start(shell Shell, argument string) error {
 		return err
 	}
 	a.service, err = service.Start(service.Options{Folder: folder, Front: service.Window, Show: a.show})
+	if err == nil {
+		if a.assistant, err = a.service.StartAssistant(provider.Dial); err != nil {
+			err = errors.Join(err, a.service.Close())
+		}
+	}
 	if errors.Is(err, service.ErrRunning) && a.showOther(folder) == nil {
 		return err
 	} else if err != nil {
@@ -74,9 +84,10 @@ func (a *App) Start(shell Shell, argument string) error {
 		}
 		return err
 	}
-	a.watch(func() { shell.Emit("changed") })
-	a.watch(startTray(a).refresh)
-	a.watch(newNotifier(a).refresh)
+	a.watch(a.service.Changed, func() { shell.Emit("changed") })
+	a.watch(a.assistant.Runner.Streamed, func() { shell.Emit("streamed") })
+	a.watch(a.service.Changed, startTray(a).refresh)
+	a.watch(a.service.Changed, newNotifier(a).refresh)
 	return nil
 }
 
@@ -102,8 +113,8 @@ func (a *App) Ready() {
 
 // watch calls refresh now and after each change. Each has its own goroutine, so
 // that a hung notification service holds up nothing else.
-func (a *App) watch(refresh func()) {
-	changed, stop := a.service.Changed.Listen()
+func (a *App) watch(signal *watch.Signal, refresh func()) {
+	changed, stop := signal.Listen()
 	a.stopWatching = append(a.stopWatching, stop)
 	a.watchers.Go(func() {
 		for open := true; open; _, open = <-changed {

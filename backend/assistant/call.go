@@ -1,0 +1,166 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"byleave/backend/action"
+	"byleave/backend/gate"
+	"byleave/backend/gateway"
+	"byleave/backend/policy"
+	"byleave/backend/rpc"
+	"byleave/backend/store"
+)
+
+// Release gives a held call its card after all. The zero value does not.
+type Release struct {
+	Until time.Time
+	// Claim is called once the person has allowed the call. If it fails, nothing is sent.
+	Claim func() error
+}
+
+// call is one tool call on its way through the gate.
+type call struct {
+	*Runner
+	job     *Job
+	caller  action.Caller
+	release Release
+	// outcome is the gate's last word on it, if it got that far.
+	outcome action.Outcome
+}
+
+// Call makes a call if the gate allows it, and sets the message's status and result.
+func (r *Runner) Call(ctx context.Context, job *Job, m *store.Message, release Release) {
+	c := &call{Runner: r, job: job, caller: job.Caller(), release: release}
+	c.caller.Call = strconv.FormatInt(m.Seq, 10)
+	if release.Claim != nil {
+		// Its card outlives the run's session.
+		c.caller.Session += "/" + c.caller.Call
+		defer r.Gate.EndSession(&c.caller)
+	}
+	text, err := c.dispatch(ctx, m.Tool, json.RawMessage(m.Arguments))
+	switch allowed := c.outcome.Result == action.Allowed; {
+	case c.outcome.Result != "" && !allowed:
+		m.Status, text = string(c.outcome.Result), c.outcome.Message
+	case err == nil:
+		m.Status, text = store.Done, cmp.Or(text, "It gave no output.")
+	case ctx.Err() != nil && allowed:
+		m.Status, text = store.Stopped, fmt.Sprintf("%s\nIt was interrupted because %v. It may have had some effect.", text, context.Cause(ctx))
+	case ctx.Err() != nil:
+		m.Status, text = string(action.Cancelled), fmt.Sprintf("It was cancelled because %v, so it did not run.", context.Cause(ctx))
+	default:
+		m.Status, text = store.Failed, text+"\nError: "+err.Error()
+	}
+	m.Text = clip(strings.TrimLeft(text, "\n"), longestResult)
+}
+
+// CheckArguments fails for anything but a JSON object that every reader reads alike.
+func CheckArguments(arguments json.RawMessage) error {
+	if err := rpc.Strict(arguments); err != nil {
+		return fmt.Errorf("the arguments are not valid JSON, so nothing ran: %w", err)
+	}
+	if !gjson.ParseBytes(arguments).IsObject() {
+		return errors.New("the arguments are not a JSON object, so nothing ran")
+	}
+	return nil
+}
+
+func (c *call) dispatch(ctx context.Context, name string, arguments json.RawMessage) (string, error) {
+	if err := cmp.Or(ctx.Err(), CheckArguments(arguments)); err != nil {
+		return "", err
+	}
+	if c.Who() != c.job.Who {
+		return "", errLeft
+	}
+	if name == suggestTool {
+		return "The suggestions were shown.", nil
+	}
+	if tool := localTools[name]; tool != nil && c.caller.Folder != "" {
+		return c.local(ctx, tool, arguments)
+	}
+	if result := gateway.CallOwnTool(c.Connectors, c.caller, name, rpc.ObjectOf(arguments)); result != nil {
+		return resultText(result)
+	}
+	server, own, err := gateway.SplitName(c.Connectors, name)
+	if err != nil {
+		return "", fmt.Errorf("there is no tool named %s", name)
+	}
+	link, done := c.links.use(server, c.job)
+	defer done()
+	result, err := link.CallTool(context.WithValue(ctx, callKey{}, c), c.caller, rpc.Object{{Key: "name", Value: rpc.Encode(own)}, {Key: "arguments", Value: arguments}})
+	if err != nil {
+		return "", err
+	}
+	return resultText(result)
+}
+
+func (c *call) local(ctx context.Context, tool *localTool, raw json.RawMessage) (string, error) {
+	for name := range tool.parameters {
+		if !strings.HasSuffix(name, "?") && rpc.Peek(raw, name).Type != gjson.String {
+			return "", fmt.Errorf("the argument %s must be given, as a string, so nothing ran", name)
+		}
+	}
+	var arguments localArguments
+	if err := json.Unmarshal(raw, &arguments); err != nil {
+		return "", fmt.Errorf("an argument has the wrong type, so nothing ran: %w", err)
+	}
+	c.caller.Purpose = arguments.Purpose
+	return tool.run(c, ctx, &arguments)
+}
+
+// ask returns nil only if the gate allows an action in the project folder.
+func (c *call) ask(ctx context.Context, a action.Action) error {
+	a.Cwd = c.caller.Folder
+	if outcome := c.judge(ctx, &gate.Request{Caller: c.caller, Action: a}); outcome.Result != action.Allowed {
+		return errors.New(outcome.Message)
+	}
+	return ctx.Err()
+}
+
+// judge is the one place where the assistant asks the gate.
+func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
+	request.Routine, request.HeldUntil = c.job.Routine, c.release.Until
+	facts := request.Tool
+	// Checked with the gate locked, so that no run is ever judged by another organization's rules.
+	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) {
+		if who != c.job.Who {
+			return gate.ToolFacts{}, errLeft
+		} else if facts == nil {
+			return gate.ToolFacts{}, nil
+		}
+		return facts(who)
+	}
+	outcome := c.Gate.Ask(ctx, request)
+	if outcome.Result == action.Allowed && c.release.Claim != nil {
+		if err := c.release.Claim(); err != nil {
+			outcome = gate.Outcome{Outcome: action.Outcome{Result: action.Refused, Message: "It did not run, because Byleave could not record it: " + err.Error()}}
+		}
+	}
+	c.outcome = outcome.Outcome
+	return outcome
+}
+
+// resultText turns an MCP result into text, which is all that every model reads.
+func resultText(raw json.RawMessage) (string, error) {
+	var parts []string
+	for _, item := range rpc.Peek(raw, "content").Array() {
+		text := cmp.Or(item.Get("text").Str, item.Get("resource.text").Str, item.Get("uri").Str)
+		if kind := item.Get("type").Str; text == "" && kind != "text" {
+			text = "[" + kind + " content, which is not passed on]"
+		}
+		parts = append(parts, text)
+	}
+	text := cmp.Or(strings.Join(parts, "\n"), rpc.Peek(raw, "structuredContent").Raw)
+	if rpc.Peek(raw, "isError").Bool() {
+		return "", errors.New(text)
+	}
+	return text, nil
+}

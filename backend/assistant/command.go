@@ -1,0 +1,72 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"time"
+
+	"byleave/backend/action"
+)
+
+const commandLimit = 10 * time.Minute
+
+// withheld matches the variables that a command does not get: secrets, the way to
+// the keyring, and whatever would make Bash run something other than what was judged.
+var withheld = regexp.MustCompile(`(?i)^([^=]*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL)[^=]*|ANTHROPIC_\w*|OPENAI_\w*|DBUS_SESSION_BUS_\w*|BASH_[^=]*|BASHOPTS|SHELLOPTS|ENV|CDPATH|GLOBIGNORE)=`)
+
+func (c *call) runCommand(ctx context.Context, arguments *localArguments) (string, error) {
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		return "", errors.New("commands need Bash, which is not on this computer's PATH")
+	}
+	if err := c.ask(ctx, action.Action{Kind: action.KindCommand, Command: arguments.Command}); err != nil {
+		return "", err
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, commandLimit, errors.New("the command was ended after ten minutes"))
+	defer stop()
+	var output ends
+	// Without --norc, Bash can take itself for a remote shell and read start-up files.
+	cmd := exec.CommandContext(ctx, bash, "--norc", "-c", "--", arguments.Command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.caller.Folder, &output, &output, time.Second
+	cmd.Env = slices.DeleteFunc(append(os.Environ(), "PWD="+cmd.Dir), withheld.MatchString)
+	cmd.SysProcAttr, cmd.Cancel = ownGroup(), func() error { return endGroup(cmd.Process) }
+	if err := cmd.Start(); err != nil {
+		return "", fmt.Errorf("the command could not be started: %w", err)
+	}
+	err = cmd.Wait()
+	_ = endGroup(cmd.Process) // it is gone already, unless something was left in the background
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
+	return output.String(), err
+}
+
+// ends keeps the start and the end of what is written to it.
+type ends struct {
+	head, tail []byte
+	total      int
+}
+
+// endLength leaves room in a result for the notes around the output.
+const endLength = longestResult/2 - 200
+
+func (e *ends) Write(data []byte) (int, error) {
+	room := min(endLength-len(e.head), len(data))
+	e.head, e.tail, e.total = append(e.head, data[:room]...), append(e.tail, data[room:]...), e.total+len(data)
+	e.tail = e.tail[max(0, len(e.tail)-endLength):]
+	return len(data), nil
+}
+
+func (e *ends) String() string {
+	if lost := e.total - len(e.head) - len(e.tail); lost > 0 {
+		return string(e.head) + gap(lost) + string(e.tail)
+	}
+	return string(e.head) + string(e.tail)
+}

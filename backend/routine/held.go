@@ -1,0 +1,97 @@
+package routine
+
+import (
+	"context"
+	"errors"
+	"log"
+	"slices"
+	"time"
+
+	"byleave/backend/assistant"
+	"byleave/backend/policy"
+	"byleave/backend/store"
+)
+
+const (
+	heldFor = 7 * 24 * time.Hour
+	// mostHeld keeps one frequent routine from burying every other card.
+	mostHeld = 50
+)
+
+// hold keeps a call for the person. Follow hears of the change, and raises its card.
+func (rs *Routines) hold(who policy.Identity, routineID, runID string, call *store.Message) error {
+	held, err := rs.Runner.Store.HeldCalls(who)
+	if err != nil || rs.Runner.Who() != who {
+		return err
+	}
+	others := slices.DeleteFunc(held, func(h store.HeldCall) bool { return h.RoutineID != routineID })
+	return rs.Runner.Save(func(tx *store.Tx) {
+		if len(others) < mostHeld {
+			tx.Hold(store.HeldCall{RunID: runID, Seq: call.Seq, Until: time.Now().Add(heldFor).UnixMilli()})
+			return
+		}
+		call.Status, call.Text = store.Failed, "It needs the user's answer, and too many of this routine's calls already wait for one. It did not run."
+		tx.UpdateCall(runID, call)
+	})
+}
+
+// raiseHeld gives a card to each held call that has none, as after a restart or a switch back.
+func (rs *Routines) raiseHeld(ctx context.Context) error {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.raised == nil {
+		rs.raised = map[store.HeldCall]func(error){}
+	}
+	who := rs.Runner.Who()
+	all, err := rs.Runner.Store.HeldCalls(who)
+	// While everything is refused, a held call would be too, and so be lost.
+	if rs.Runner.Gate.Governance().Obstacle != nil {
+		return err
+	}
+	for _, held := range all {
+		if rs.raised[held] != nil {
+			continue
+		}
+		ctx, withdraw := rs.Runner.WhileActive(ctx, who)
+		rs.raised[held] = withdraw
+		rs.waiting.Go(func() {
+			defer withdraw(nil)
+			if err := rs.await(ctx, who, held); err != nil {
+				// It stays marked as raised, so that it is not asked about again and again.
+				log.Print("a held call: ", err)
+				return
+			}
+			rs.mu.Lock()
+			defer rs.mu.Unlock()
+			delete(rs.raised, held)
+			rs.Runner.Changed.Notify()
+		})
+	}
+	return err
+}
+
+// await makes a held call with a card, and stores how it ended.
+func (rs *Routines) await(ctx context.Context, who policy.Identity, held store.HeldCall) error {
+	r, routineErr := rs.Runner.Store.Routine(who, held.RoutineID)
+	call, callErr := rs.Runner.Store.Message(held.RunID, held.Seq)
+	job, jobErr := rs.job(who, &r, held.RunID)
+	if err := errors.Join(routineErr, callErr, jobErr); err != nil {
+		return err
+	}
+	save := func(tx *store.Tx) {
+		tx.Unhold(held)
+		tx.UpdateCall(held.RunID, &call)
+	}
+	claimed := false
+	rs.Runner.Call(ctx, &job, &call, assistant.Release{Until: time.UnixMilli(held.Until), Claim: func() error {
+		call.Status = store.Running
+		err := rs.Runner.Save(save)
+		claimed = claimed || err == nil
+		return err
+	}})
+	if !claimed && (ctx.Err() != nil || rs.Runner.Who() != who) {
+		// Nobody answered, so it stays held until its organization is next active.
+		return nil
+	}
+	return rs.Runner.Save(save)
+}
