@@ -63,7 +63,7 @@ func TestALargeResultAndManyCallsAtOnce(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	rig.Contains(t, m.Byleave("log", "verify").Exits(0).Stdout(), "202 rows")
+	rig.Contains(t, m.Byleave("log", "verify").Exits(0).Stdout(), "203 rows")
 }
 
 func TestCancellationReachesTheServerUnderItsOwnID(t *testing.T) {

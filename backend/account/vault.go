@@ -2,6 +2,7 @@ package account
 
 import (
 	"bytes"
+	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
@@ -11,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/natefinch/atomic"
 	"github.com/zalando/go-keyring"
@@ -25,22 +27,59 @@ const keyringService = "Byleave"
 // Any call can block on the keyring's unlock dialog, so none is made while deciding.
 type Vault struct {
 	folder string
+	// open ends with Close.
+	open  context.Context
+	close context.CancelFunc
 }
 
 // NewVault returns the vault of a data folder. It does not touch the keyring.
 func NewVault(dataFolder string) *Vault {
-	return &Vault{folder: filepath.Join(dataFolder, "secrets")}
+	v := &Vault{folder: filepath.Join(dataFolder, "secrets")}
+	v.open, v.close = context.WithCancel(context.Background())
+	return v
+}
+
+// Close makes every call that waits on the keyring fail, now and later.
+func (v *Vault) Close() { v.close() }
+
+// unlockPatience is how long a person has for the keyring's unlock dialog.
+const unlockPatience = 2 * time.Minute
+
+// withKeyring runs a call that cannot be cancelled, and stops waiting for it in time.
+func (v *Vault) withKeyring(call func() (string, error)) (string, error) {
+	ctx, cancel := context.WithTimeout(v.open, unlockPatience)
+	defer cancel()
+	var key string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		key, err = call()
+		done <- err
+	}()
+	var err error
+	select {
+	case err = <-done:
+		if err == nil {
+			return key, nil
+		}
+	case <-ctx.Done():
+		err = errors.New("it was not unlocked")
+	}
+	return "", fmt.Errorf("secrets need the OS keyring, which is missing or locked: %w", err)
 }
 
 // Put stores a secret under an id, which must be usable as a file name.
 func (v *Vault) Put(id string, secret []byte) error {
-	key, err := keyring.Get(keyringService, id)
-	if errors.Is(err, keyring.ErrNotFound) {
-		key = rand.Text() + rand.Text()
-		err = keyring.Set(keyringService, id, key)
-	}
+	key, err := v.withKeyring(func() (string, error) {
+		key, err := keyring.Get(keyringService, id)
+		if errors.Is(err, keyring.ErrNotFound) {
+			key = rand.Text() + rand.Text()
+			err = keyring.Set(keyringService, id, key)
+		}
+		return key, err
+	})
 	if err != nil {
-		return keyringError(err)
+		return err
 	}
 	aead, err := sealer(key)
 	if err != nil {
@@ -58,9 +97,9 @@ func (v *Vault) Get(id string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := keyring.Get(keyringService, id)
+	key, err := v.withKeyring(func() (string, error) { return keyring.Get(keyringService, id) })
 	if err != nil {
-		return nil, keyringError(err)
+		return nil, err
 	}
 	aead, err := sealer(key)
 	if err != nil {
@@ -80,8 +119,8 @@ func (v *Vault) Delete(id string) error {
 	} else if err != nil {
 		return err
 	}
-	if err := keyring.Delete(keyringService, id); err != nil && !errors.Is(err, keyring.ErrNotFound) {
-		return keyringError(err)
+	if _, err := v.withKeyring(func() (string, error) { return "", keyring.Delete(keyringService, id) }); !errors.Is(err, keyring.ErrNotFound) {
+		return err
 	}
 	return nil
 }
@@ -93,8 +132,4 @@ func sealer(key string) (cipher.AEAD, error) {
 		return nil, err
 	}
 	return cipher.NewGCMWithRandomNonce(block)
-}
-
-func keyringError(err error) error {
-	return fmt.Errorf("secrets need the OS keyring, which is missing or locked: %w", err)
 }

@@ -61,6 +61,10 @@ type Request struct {
 	Except []string `json:"except,omitempty"`
 	// Everywhere proposes a connector for all the user's organizations.
 	Everywhere bool `json:"everywhere,omitempty"`
+	// Filter, Follow and CSV are for OpLog.
+	Filter Filter `json:"filter,omitzero"`
+	Follow bool   `json:"follow,omitempty"`
+	CSV    bool   `json:"csv,omitempty"`
 	// Line is a line of `byleave check --json`, which then stands in for Action.
 	Line string `json:"line,omitempty"`
 }
@@ -138,7 +142,7 @@ type PolicyStatus struct {
 	Problem    string `json:"problem,omitempty"`
 }
 
-// Entry is one decision in the log.
+// Entry is one decision or change in the log.
 type Entry struct {
 	Seq int64  `json:"seq"`
 	ID  string `json:"id"`
@@ -159,4 +163,20 @@ type Entry struct {
 	DecidedBy    string `json:"decided_by"`
 	Answer       string `json:"answer"`
 	WaitedMS     int64  `json:"waited_ms"`
+	// Outcome is how an allowed call ended, where Byleave carried it: succeeded, failed or interrupted.
+	Outcome string `json:"outcome"`
+}
+
+// Filter picks rows of the log. An empty field picks any.
+type Filter struct {
+	Text      string `json:"text,omitempty"`
+	Agent     string `json:"agent,omitempty"`
+	Connector string `json:"connector,omitempty"`
+	Project   string `json:"project,omitempty"`
+	Class     string `json:"class,omitempty"`
+	Result    string `json:"result,omitempty"`
+	// Since is in Unix milliseconds, and After is a row's number.
+	Since          int64  `json:"since,omitempty"`
+	After          int64  `json:"-"`
+	OrganizationID string `json:"-"`
 }

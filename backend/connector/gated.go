@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -54,6 +55,7 @@ func (l *Link) gated(ctx context.Context, method string, params rpc.Object, prep
 		}
 		approved.caller, approved.receipt = request.Caller, outcome.Receipt
 		result, err = l.send(ctx, method, params, outcome, check)
+		l.c.m.opts.Gate.NoteOutcome(outcome, outcomeOf(result, err))
 		if errors.Is(err, ErrSignIn) {
 			approved.receipt = nil
 		} else if !errors.Is(err, errSessionLost) {
@@ -85,6 +87,17 @@ func (l *Link) send(ctx context.Context, method string, params rpc.Object, outco
 		return nil, unknownEffect{err}
 	}
 	return result, err
+}
+
+func outcomeOf(result json.RawMessage, err error) string {
+	switch {
+	case errors.As(err, new(unknownEffect)), errors.Is(err, context.Canceled):
+		return gate.Interrupted
+	// Looking for the word is much quicker than walking a large result.
+	case err != nil || bytes.Contains(result, []byte(`"isError"`)) && rpc.Peek(result, "isError").Bool():
+		return gate.Failed
+	}
+	return gate.Succeeded
 }
 
 // refusal is the gate's own message for the agent.

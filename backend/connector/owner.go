@@ -155,7 +155,7 @@ func (c *Connector) update(change func(*store.Connector)) error {
 	row := c.row
 	c.mu.RUnlock()
 	change(&row)
-	return c.commit(row, nil, nil)
+	return c.commit(row, nil, nil, "Changed the settings of the connector "+c.name)
 }
 
 // ReplaceSecret gives one of a connector's variables or headers a new value, and restarts its servers.

@@ -83,7 +83,7 @@ func (m *Manager) erase(row *store.Connector) error {
 	for i, tool := range tools {
 		names[i] = tool.Name
 	}
-	if err := m.opts.Gate.Lapse(row, names, func(tx *store.Tx) { tx.RemoveConnector(row) }); err != nil {
+	if err := m.opts.Gate.Lapse(row, names, "Removed the connector "+row.Name, func(tx *store.Tx) { tx.RemoveConnector(row) }); err != nil {
 		return err
 	}
 	return errors.Join(m.opts.Vault.Delete(row.ID), m.opts.Vault.Delete(row.ID+grantSuffix))

@@ -23,7 +23,8 @@ func (d *Desk) Choices(text string, limit int) ([]store.Choice, error) {
 // Revoke forgets a remembered choice or an Allow pattern.
 func (d *Desk) Revoke(id string) error {
 	g := d.g
-	return g.change(func() (func(*store.Tx), error) {
+	// The log outlives sign-out, so it never says what a choice or a pattern was.
+	return g.change("", "Revoked a remembered choice", func() (func(*store.Tx), error) {
 		return func(tx *store.Tx) { tx.RemoveChoice(g.active.who, id) }, nil
 	}, func() { g.active.memory.Forget(id) })
 }
@@ -54,7 +55,7 @@ func (d *Desk) AllowPattern(folder, text string) error {
 		return err
 	}
 	var choice store.Choice
-	return g.change(func() (func(*store.Tx), error) {
+	return g.change("", "Added an Allow pattern in "+project, func() (func(*store.Tx), error) {
 		digest := g.active.memory.Digest(store.KindPattern + "\x00" + strings.Join(words, "\x00"))
 		choice = newChoice(&action.Part{Kind: store.KindPattern}, project, digest)
 		choice.Label, choice.UsedAt = text, 0
@@ -93,9 +94,9 @@ func (g *Gate) projectAt(typed string) (string, error) {
 }
 
 // Lapse forgets what was allowed for some of a connector's tools, in the same
-// commit as the change to the connector that calls for it.
-func (g *Gate) Lapse(c *store.Connector, tools []string, with func(*store.Tx)) error {
-	return g.change(func() (func(*store.Tx), error) {
+// commit as the change to the connector that calls for it. what describes that for the log.
+func (g *Gate) Lapse(c *store.Connector, tools []string, what string, with func(*store.Tx)) error {
+	return g.change("", what, func() (func(*store.Tx), error) {
 		return func(tx *store.Tx) {
 			with(tx)
 			for _, tool := range tools {

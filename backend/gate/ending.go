@@ -56,7 +56,7 @@ func (e ending) outcome() Outcome {
 	var message string
 	switch e.result {
 	case action.Allowed:
-		return Outcome{action.Outcome{Result: e.result}, e.answer, new(e.receipt())}
+		return Outcome{action.Outcome{Result: e.result}, e.answer, &Receipt{e.session, e.Action.Connector, e.Action.Tool.Name, e.entry.Seq}}
 	case action.Denied:
 		message = "The user denied this in Byleave, so it did not run. Do not retry it or work around it unless they say so."
 		if e.note != "" {
@@ -107,8 +107,9 @@ func (g *Gate) entryLocked(e ending) *store.Entry {
 	}
 	entry.Summary, entry.Detail = present.Record(&e.Action)
 	if e.card != nil {
-		entry.Waited = now.Sub(e.arrived).Milliseconds()
+		entry.Waited = max(1, now.Sub(e.arrived).Milliseconds())
 	}
+	e.entry = entry
 	return entry
 }
 
@@ -127,4 +128,13 @@ func digestOf(a *action.Action, key []byte) []byte {
 	}
 	mac.Write(a.Arguments)
 	return mac.Sum(nil)
+}
+
+// size is about how much memory an action holds.
+func size(a *action.Action) int {
+	total := len(a.Command) + len(a.Arguments) + len(a.URL)
+	for _, f := range a.Files {
+		total += len(f.Old) + len(f.New) + len(f.Patch)
+	}
+	return total
 }

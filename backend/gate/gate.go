@@ -52,8 +52,9 @@ type Gate struct {
 	// prunedTo is how many sessions were left when dead ones were last removed.
 	prunedTo int
 	// waiting holds the requests that have cards, oldest first.
-	waiting []*request
-	closed  bool
+	waiting      []*request
+	waitingBytes int
+	closed       bool
 }
 
 // active is what the store says about whoever is signed in.
@@ -145,7 +146,14 @@ func (d *Desk) Become(change func(*store.Tx), cause string) error {
 	g := d.g
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.opts.Store.Update(change); err != nil {
+	before := g.active.governance
+	err := g.opts.Store.Update(func(tx *store.Tx) {
+		change(tx)
+		if before.User.ID != "" {
+			tx.Log(before.Changed("", "Left "+before.Organization.Name+" because "+cause))
+		}
+	})
+	if err != nil {
 		return err
 	}
 	g.cancelLocked(g.waiting, cause)
@@ -154,6 +162,9 @@ func (d *Desk) Become(change func(*store.Tx), cause string) error {
 	}
 	g.loadLocked()
 	g.opts.Changed.Notify()
+	if now := g.active.governance; now.User.ID != "" && g.active.fault == nil {
+		return g.opts.Store.Log(now.Changed("", now.User.Name+" is signed in, in "+now.Organization.Name))
+	}
 	return g.active.fault
 }
 

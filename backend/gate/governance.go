@@ -146,11 +146,11 @@ func (g *Gate) Denied(folder string) func(connector, tool string) bool {
 
 // Govern commits a change to organizations or their policies. It takes effect at
 // once, on waiting cards too. Unlike Become, it must leave who is signed in, and where, alone.
-func (d *Desk) Govern(change func(*store.Tx)) error {
+func (d *Desk) Govern(what string, change func(*store.Tx)) error {
 	g := d.g
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.opts.Store.Update(change); err != nil {
+	if err := g.commitLocked("", what, change); err != nil {
 		return err
 	}
 	g.loadRulesLocked()

@@ -18,8 +18,12 @@ const (
 	deadlineMargin = 2 * time.Second
 
 	// The limits on waiting cards. One flooding session leaves room for the others.
-	mostPerSession = 1000
-	mostWaiting    = 2000
+	mostPerSession   = 1000
+	mostWaiting      = 2000
+	mostWaitingBytes = 256 << 20
+
+	// clockCheckEvery bounds how long a card outlives its deadline after the machine has slept.
+	clockCheckEvery = 30 * time.Second
 )
 
 // wait gives a request a card, and returns when the card ends.
@@ -38,17 +42,19 @@ func (g *Gate) wait(ctx context.Context, r *request) Outcome {
 		r.OnWait()
 	}
 
-	timer := time.NewTimer(time.Until(r.expires))
-	defer timer.Stop()
-	select {
-	case outcome := <-r.ended:
-		return unlessLeft(ctx, r, outcome)
-	case <-ctx.Done():
-		g.end(r, action.Cancelled, callerLeft)
-	case <-timer.C:
-		g.end(r, action.Expired, "Nobody answered in time.")
+	for {
+		select {
+		case outcome := <-r.ended:
+			return unlessLeft(ctx, r, outcome)
+		case <-ctx.Done():
+			g.end(r, action.Cancelled, callerLeft)
+			return unlessLeft(ctx, r, <-r.ended)
+		case <-time.After(min(time.Until(r.expires), clockCheckEvery)):
+			if r.pastDeadline() {
+				g.end(r, action.Expired, "Nobody answered in time.")
+			}
+		}
 	}
-	return unlessLeft(ctx, r, <-r.ended)
 }
 
 const callerLeft = "the caller stopped waiting"
@@ -67,9 +73,9 @@ func (g *Gate) enqueue(r *request) bool {
 	defer g.mu.Unlock()
 	// The rules may have changed since the first look.
 	e, settled := g.settleLocked(r)
-	if !settled && (len(g.waiting) >= mostWaiting || r.session.waiting >= mostPerSession) {
+	if !settled && (len(g.waiting) >= mostWaiting || r.session.waiting >= mostPerSession || g.waitingBytes+size(&r.Action) > mostWaitingBytes) {
 		e, settled = r.stopped(action.Refused, fmt.Sprintf(
-			"Too many requests are waiting for an answer (at most %d in a session and %d in all).", mostPerSession, mostWaiting)), true
+			"Too many requests are waiting for an answer (at most %d in a session and %d in all, of %d MiB together).", mostPerSession, mostWaiting, mostWaitingBytes>>20)), true
 	}
 	if settled {
 		g.finishLocked(e)
@@ -77,6 +83,7 @@ func (g *Gate) enqueue(r *request) bool {
 	}
 	r.card = g.cardLocked(r)
 	r.session.waiting++
+	g.waitingBytes += size(&r.Action)
 	g.waiting = append(g.waiting, r)
 	g.opts.Changed.Notify()
 	return true
@@ -99,10 +106,12 @@ func (g *Gate) end(r *request, result action.Result, reason string) {
 	}
 }
 
+// wallClock is the time that the person's clock shows.
+var wallClock = func() time.Time { return time.Now().Round(0) }
+
 // pastDeadline asks both clocks: the monotonic one stops during sleep, and the wall clock can be set back.
 func (r *request) pastDeadline() bool {
-	now := time.Now()
-	return now.After(r.expires) || now.Round(0).After(r.expires.Round(0))
+	return time.Now().After(r.expires) || wallClock().After(r.expires.Round(0))
 }
 
 func (g *Gate) cancelLocked(requests []*request, cause string) {
@@ -131,6 +140,7 @@ func (g *Gate) releaseLocked(logErr error, endings ...ending) {
 		e.over = true
 		if e.card != nil {
 			e.session.waiting--
+			g.waitingBytes -= size(&e.Action)
 		}
 		e.ended <- logged(e.outcome(), logErr)
 	}

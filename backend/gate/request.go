@@ -13,6 +13,7 @@ import (
 	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/settings"
+	"byleave/backend/store"
 )
 
 // Request is one action, waiting to be judged.
@@ -56,10 +57,12 @@ type Outcome struct {
 type Receipt struct {
 	session         *session
 	connector, tool string
+	seq             int64
 }
 
-func (r *request) receipt() Receipt {
-	return Receipt{r.session, r.Action.Connector, r.Action.Tool.Name}
+func (r *request) continues() bool {
+	c := r.Continues
+	return c != nil && c.session == r.session && c.connector == r.Action.Connector && c.tool == r.Action.Tool.Name
 }
 
 // request is a Request on its way through the gate.
@@ -80,6 +83,8 @@ type request struct {
 	expires  time.Time
 	ended    chan Outcome
 	over     bool
+	// entry is the request's log row, once it has ended.
+	entry *store.Entry
 }
 
 // finding is what the file system says about a request.
@@ -102,7 +107,8 @@ func (g *Gate) Ask(ctx context.Context, req *Request) Outcome {
 	e, settled := g.settleLocked(r)
 	if settled {
 		defer g.mu.RUnlock()
-		return logged(e.outcome(), g.opts.Store.Log(g.entryLocked(e), e.usedChoices()...))
+		err := g.opts.Store.Log(g.entryLocked(e), e.usedChoices()...)
+		return logged(e.outcome(), err)
 	}
 	g.mu.RUnlock()
 	return g.wait(ctx, r)
@@ -167,7 +173,7 @@ func (g *Gate) settleLocked(r *request) (ending, bool) {
 	case r.decision.Verdict == action.Run && !r.tool.NeedsSignIn:
 		// It was put aside for a person, and must not run later without one.
 		return r.stopped(action.Cancelled, "what held it no longer applies"), true
-	case r.Continues != nil && *r.Continues == r.receipt() && !r.tool.NeedsSignIn:
+	case r.continues() && !r.tool.NeedsSignIn:
 		return r.stopped(action.Allowed, "It continues a call that was allowed."), true
 	case r.Routine != nil && r.HeldUntil.IsZero():
 		return r.ruled(action.Held), true

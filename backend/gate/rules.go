@@ -3,6 +3,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -51,8 +52,9 @@ func compile(r *store.Rule, home string) (policy.Rule, error) {
 }
 
 // change commits a change to the signed-in user's rules or choices, then applies it to waiting cards.
-// prepare and apply run with the gate locked, before and after the commit.
-func (g *Gate) change(prepare func() (func(*store.Tx), error), apply func()) error {
+// The log says what was changed, and by which agent if by one. prepare and apply
+// run with the gate locked, before and after the commit.
+func (g *Gate) change(by, what string, prepare func() (func(*store.Tx), error), apply func()) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.active.who.User == "" {
@@ -62,12 +64,25 @@ func (g *Gate) change(prepare func() (func(*store.Tx), error), apply func()) err
 	if err != nil {
 		return err
 	}
-	if err := g.opts.Store.Update(change); err != nil {
+	if err := g.commitLocked(by, what, change); err != nil {
 		return err
 	}
 	apply()
 	g.reconsiderLocked()
 	return g.active.fault
+}
+
+// commitLocked commits a change together with its log row. With nothing to say, it logs none.
+func (g *Gate) commitLocked(by, what string, change func(*store.Tx)) error {
+	return g.opts.Store.Update(func(tx *store.Tx) {
+		if change(tx); what != "" {
+			tx.Log(g.active.governance.Changed(by, what))
+		}
+	})
+}
+
+func describe(r *store.Rule) string {
+	return fmt.Sprintf("rule: %s %s %s", r.Effect, r.Target, r.Pattern)
 }
 
 // Restrict adds an Ask or a Deny. It never weakens a verdict: an existing Deny stays.
@@ -80,7 +95,7 @@ func (g *Gate) Restrict(rule store.Rule) error {
 		return err
 	}
 	rule.ID, rule.Pattern = uuid.NewString(), compiled.Pattern
-	return g.change(func() (func(*store.Tx), error) {
+	return g.change(rule.AddedBy, "Added a "+describe(&rule), func() (func(*store.Tx), error) {
 		return func(tx *store.Tx) { tx.Tighten(g.active.who.User, &rule) }, nil
 	}, g.loadRulesLocked)
 }
@@ -93,7 +108,12 @@ func (d *Desk) Rules() ([]store.Rule, error) {
 // RemoveRule lifts a restriction.
 func (d *Desk) RemoveRule(id string) error {
 	g := d.g
-	return g.change(func() (func(*store.Tx), error) {
+	rules, err := d.Rules()
+	i := slices.IndexFunc(rules, func(r store.Rule) bool { return r.ID == id })
+	if i < 0 {
+		return err
+	}
+	return g.change("", "Removed the "+describe(&rules[i]), func() (func(*store.Tx), error) {
 		return func(tx *store.Tx) { tx.RemoveRule(g.active.who.User, id) }, nil
 	}, g.loadRulesLocked)
 }

@@ -17,6 +17,7 @@ import (
 	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/settings"
+	"byleave/backend/store"
 )
 
 // mostSessions bounds the sessions whose agents never said that they ended.
@@ -174,6 +175,9 @@ func (d *Desk) SetSessionMode(id string, mode action.Mode) error {
 	defer g.mu.Unlock()
 	for _, s := range g.sessions {
 		if s.id == id {
+			if err := g.commitLocked("", "Set a session of "+s.key.agent+" to "+mode.Label(), func(*store.Tx) {}); err != nil {
+				return err
+			}
 			if s.onMode != nil {
 				if err := s.onMode(mode); err != nil {
 					return err
@@ -196,29 +200,4 @@ func (d *Desk) Resume(c *action.Caller, mode action.Mode, onMode func(action.Mod
 	defer d.g.mu.Unlock()
 	s.mode, s.onMode = mode, onMode
 	d.g.opts.Changed.Notify()
-}
-
-// DefaultMode returns the mode that a new session would get.
-func (d *Desk) DefaultMode() (action.Mode, error) {
-	user, err := d.g.settings.Read(d.g.opts.DataDir, settings.User)
-	d.g.mu.RLock()
-	defer d.g.mu.RUnlock()
-	return cmp.Or(d.g.opts.Mode, user.Mode, action.ModeManual), err
-}
-
-// SetDefaultMode saves the mode of new sessions in the user's settings file.
-func (d *Desk) SetDefaultMode(mode action.Mode) error {
-	mode, err := d.g.PermittedMode(mode)
-	if err != nil {
-		return err
-	}
-	g := d.g
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if err := settings.SetMode(g.opts.DataDir, mode); err != nil {
-		return err
-	}
-	g.opts.Mode = ""
-	g.opts.Changed.Notify()
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/policy"
+	"byleave/backend/present"
 	"byleave/backend/store"
 )
 
@@ -81,7 +82,7 @@ func (d *Desk) SetToolRules(scope ToolScope, changes []ToolRule) error {
 	g := d.g
 	var added []store.Choice
 	var dropped []string
-	return g.change(func() (func(*store.Tx), error) {
+	return g.change("", "Changed "+present.Count(len(changes), "tool rule")+" of "+scope.Connector, func() (func(*store.Tx), error) {
 		choices, rules, err := g.toolRecordsLocked(scope)
 		if err != nil {
 			return nil, err

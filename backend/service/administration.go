@@ -15,6 +15,7 @@ import (
 	"byleave/backend/gate"
 	"byleave/backend/org"
 	"byleave/backend/policy"
+	"byleave/backend/present"
 	"byleave/backend/store"
 )
 
@@ -37,18 +38,18 @@ func draft(v *gate.Governance) (*org.Policy, error) {
 	return &org.Policy{Organization: o.Name, ID: o.ID, Version: 1}, nil
 }
 
-func (a Administration) edit(change func(*org.Policy) error) error {
-	return a.service.govern(func(v *gate.Governance) (account.Change, error) {
+func (a Administration) edit(what string, change func(*org.Policy) error) error {
+	return a.service.govern(func(v *gate.Governance) (account.Change, string, error) {
 		p, err := draft(v)
 		if err == nil {
 			err = change(p)
 		}
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		text, err := p.Text()
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		o := v.Organization
 		if o.PublicKey == "" {
@@ -56,13 +57,13 @@ func (a Administration) edit(change func(*org.Policy) error) error {
 		} else {
 			o.Draft = string(text)
 		}
-		return func(tx *store.Tx) { tx.SaveOrganization(&o) }, nil
+		return func(tx *store.Tx) { tx.SaveOrganization(&o) }, what, nil
 	})
 }
 
 // SetOptions replaces the policy's settings other than its rules, connectors and workspaces.
 func (a Administration) SetOptions(options org.Policy) error {
-	return a.edit(func(p *org.Policy) error {
+	return a.edit("Changed the organization's settings", func(p *org.Policy) error {
 		p.ForbiddenModes, p.NoRemembering, p.OnlyProvided = options.ForbiddenModes, options.NoRemembering, options.OnlyProvided
 		p.RequestsTo, p.ExportFolder, p.SignIn = strings.TrimSpace(options.RequestsTo), strings.TrimSpace(options.ExportFolder), options.SignIn
 		return nil
@@ -78,7 +79,7 @@ func (a Administration) SetRules(rules []org.Rule) error {
 			classes[c.Name()+"/"+tool.Name] = tool.Class
 		}
 	}
-	return a.edit(func(p *org.Policy) error {
+	return a.edit("Changed "+present.Count(len(rules), "rule")+" of the organization", func(p *org.Policy) error {
 		for _, rule := range rules {
 			if class := classes[rule.Pattern]; rule.Effect == policy.Allow && rule.Target == policy.TargetTool && class.Rank() > action.Write.Rank() {
 				return fmt.Errorf("%s is %s, so nobody can allow it in advance", rule.Pattern, class)
@@ -90,7 +91,7 @@ func (a Administration) SetRules(rules []org.Rule) error {
 
 // SetWorkspace adds a workspace, or replaces its projects.
 func (a Administration) SetWorkspace(name string, projects []string) error {
-	return a.edit(func(p *org.Policy) error {
+	return a.edit("Saved the workspace "+name, func(p *org.Policy) error {
 		w := p.Workspace(strings.TrimSpace(name))
 		if w == nil {
 			p.Workspaces = append(p.Workspaces, org.Workspace{Name: name})
@@ -108,7 +109,7 @@ func (a Administration) SetWorkspace(name string, projects []string) error {
 
 // RemoveWorkspace removes a workspace with its restrictions.
 func (a Administration) RemoveWorkspace(name string) error {
-	return a.edit(func(p *org.Policy) error {
+	return a.edit("Removed the workspace "+name, func(p *org.Policy) error {
 		p.Workspaces = slices.DeleteFunc(p.Workspaces, func(w org.Workspace) bool { return w.Name == name })
 		return nil
 	})
@@ -130,7 +131,7 @@ func (a Administration) SetConnector(name, treatment string) error {
 			return err
 		}
 	}
-	return a.edit(func(p *org.Policy) error {
+	return a.edit("Set the organization's connector "+name+" to "+cmp.Or(treatment, "not provided"), func(p *org.Policy) error {
 		if old := p.Connector(name); old != nil && entry.Disabled {
 			entry = *old
 		}
@@ -145,20 +146,20 @@ func (a Administration) SetConnector(name, treatment string) error {
 
 // SetRole gives one of this device's local accounts a role in the organization, or with none removes it.
 func (a Administration) SetRole(userID, role string) error {
-	return a.service.govern(func(v *gate.Governance) (account.Change, error) {
+	return a.service.govern(func(v *gate.Governance) (account.Change, string, error) {
 		if _, err := draft(v); err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		members, err := a.service.store.Memberships(v.Organization.ID)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, "", err
 		case userID == v.User.ID:
-			return nil, errors.New("you cannot change your own role")
+			return nil, "", errors.New("you cannot change your own role")
 		case v.Organization.PublicKey != "" || !slices.ContainsFunc(members, func(m store.Membership) bool { return m.UserID == userID && !m.Provided }):
-			return nil, errors.New("that role comes from the organization's sign-in provider")
+			return nil, "", errors.New("that role comes from the organization's sign-in provider")
 		}
-		return func(tx *store.Tx) { tx.SetRole(userID, v.Organization.ID, role) }, nil
+		return func(tx *store.Tx) { tx.SetRole(userID, v.Organization.ID, role) }, "Set the role of an account to " + cmp.Or(role, "none"), nil
 	})
 }
 
@@ -186,7 +187,7 @@ func (a Administration) Publish(to Publication) (link string, err error) {
 	}
 	source := org.Source{Address: cmp.Or(strings.TrimSpace(to.Address), signedPath), PublicKey: key.Public()}
 	var sideErr error
-	err = a.edit(func(p *org.Policy) error {
+	err = a.edit("Published the organization's policy", func(p *org.Policy) error {
 		if p.Address != "" || s.Gate.Governance().Organization.PublicKey != "" {
 			p.Version++
 		}

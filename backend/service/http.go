@@ -98,7 +98,8 @@ func (h *HTTPSide) SetPort(port int) error {
 		}
 	}
 	h.port, h.problem = port, nil
-	return h.service.store.Update(func(tx *store.Tx) { tx.SetHTTPPort(port) })
+	entry := h.service.Gate.Governance().Changed("", fmt.Sprintf("Set the port of the HTTP side to %d (0 is off)", port))
+	return h.service.store.Update(func(tx *store.Tx) { tx.SetHTTPPort(port); tx.Log(entry) })
 }
 
 // Status returns the address and the signed-in user's keys.
@@ -127,7 +128,7 @@ func (h *HTTPSide) NewKey(name string) (string, error) {
 	}
 	secret := "byleave_" + rand.Text() + rand.Text()
 	hash := sha256.Sum256([]byte(secret))
-	return secret, h.changeKeys(func(tx *store.Tx, user string) {
+	return secret, h.changeKeys("Made an HTTP key for "+name, func(tx *store.Tx, user string) {
 		tx.AddKey(&store.Key{ID: uuid.NewString(), UserID: user, Name: name, Hash: hash[:], CreatedAt: time.Now().UnixMilli()})
 	})
 }
@@ -138,10 +139,10 @@ func (h *HTTPSide) RevokeKey(id string) error {
 		return errors.New("there is no such key")
 	}
 	defer h.handler.Drop(id)
-	return h.changeKeys(func(tx *store.Tx, user string) { tx.RemoveKey(user, id) })
+	return h.changeKeys("Revoked an HTTP key", func(tx *store.Tx, user string) { tx.RemoveKey(user, id) })
 }
 
-func (h *HTTPSide) changeKeys(change func(tx *store.Tx, user string)) error {
+func (h *HTTPSide) changeKeys(what string, change func(tx *store.Tx, user string)) error {
 	user := h.service.Gate.Status().Who.User
 	if user == "" {
 		return gate.ErrSignedOut
@@ -149,7 +150,8 @@ func (h *HTTPSide) changeKeys(change func(tx *store.Tx, user string)) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.service.Changed.Notify()
-	err := h.service.store.Update(func(tx *store.Tx) { change(tx, user) })
+	entry := h.service.Gate.Governance().Changed("", what)
+	err := h.service.store.Update(func(tx *store.Tx) { change(tx, user); tx.Log(entry) })
 	if err == nil {
 		// If they cannot be read back, there are none, and nobody is admitted.
 		h.keys, err = h.service.store.Keys()

@@ -34,6 +34,10 @@ type Policies struct {
 	refreshMu sync.Mutex
 	// unenrolled is why an enrolled device has no policy yet.
 	unenrolled atomic.Pointer[error]
+
+	// exportMu admits one round of the log's upkeep at a time, and upkeepProblem is how the last went.
+	exportMu      sync.Mutex
+	upkeepProblem atomic.Pointer[error]
 }
 
 func (p *Policies) enrolmentProblem() error {
@@ -96,8 +100,9 @@ func (p *Policies) refreshOne(ctx context.Context, o store.Organization) error {
 	if ctx.Err() != nil {
 		return err
 	}
-	return p.service.govern(func(v *gate.Governance) (account.Change, error) {
+	return p.service.govern(func(v *gate.Governance) (account.Change, string, error) {
 		o := v.Organizations[slices.IndexFunc(v.Organizations, func(other store.Organization) bool { return other.ID == o.ID })]
+		before := o
 		if err == nil && signed != nil {
 			err = take(&o, v.Policies[o.ID], signed)
 		}
@@ -107,7 +112,13 @@ func (p *Policies) refreshOne(ctx context.Context, o store.Organization) error {
 			o.Validator, o.Problem = "", fmt.Sprintf("The published policy was not taken, because %s. Version %d stays in force.",
 				present.Brief(err.Error(), 400), v.Policies[o.ID].Version)
 		}
-		return func(tx *store.Tx) { tx.SaveOrganization(&o) }, nil
+		var news string
+		if o.Policy != before.Policy {
+			news = "Took a new policy of " + o.Name
+		} else if o.Problem != before.Problem {
+			news = o.Problem
+		}
+		return func(tx *store.Tx) { tx.SaveOrganization(&o) }, news, nil
 	})
 }
 
@@ -141,7 +152,7 @@ func (p *Policies) adopt(ctx context.Context, source org.Source, byMachine bool)
 	if err != nil {
 		return adopted, fmt.Errorf("the policy was not taken: %w", err)
 	}
-	err = p.service.govern(func(v *gate.Governance) (account.Change, error) {
+	err = p.service.govern(func(v *gate.Governance) (account.Change, string, error) {
 		adopted = store.Organization{ID: uuid.NewString()}
 		for _, o := range v.Organizations {
 			if o.PublicKey == source.PublicKey && v.Policies[o.ID].Identity() == next.Identity() {
@@ -150,16 +161,16 @@ func (p *Policies) adopt(ctx context.Context, source org.Source, byMachine bool)
 		}
 		if enrolled := v.Enrolled(); !byMachine && enrolled != nil && enrolled.ID == adopted.ID {
 			// Only the machine file says where an enrolled device looks.
-			return nil, nil
+			return nil, "", nil
 		}
 		if _, err := account.FindOrganization(v.Mine(), next.Organization); err == nil && adopted.Role == "" && !byMachine {
-			return nil, fmt.Errorf("you already have another organization named %s", next.Organization)
+			return nil, "", fmt.Errorf("you already have another organization named %s", next.Organization)
 		}
 		adopted.Address, adopted.PublicKey, adopted.Validator, adopted.CheckedAt, adopted.Problem = source.Address, source.PublicKey, validator, time.Now().UnixMilli(), ""
 		if err := take(&adopted, v.Policies[adopted.ID], signed); err != nil {
-			return nil, fmt.Errorf("the policy was not taken: %w", err)
+			return nil, "", fmt.Errorf("the policy was not taken: %w", err)
 		}
-		return func(tx *store.Tx) { tx.SaveOrganization(&adopted) }, nil
+		return func(tx *store.Tx) { tx.SaveOrganization(&adopted) }, "Took the policy of " + adopted.Name, nil
 	})
 	return adopted, err
 }
@@ -234,15 +245,15 @@ func (p *Policies) Leave() error {
 	})
 }
 
-// govern commits the change that prepare returns, unless that is nil, and lets it take effect at once.
-func (s *Service) govern(prepare func(*gate.Governance) (account.Change, error)) error {
+// govern commits the change that prepare returns, unless that is nil, and lets it take effect at once. what is for the log.
+func (s *Service) govern(prepare func(*gate.Governance) (change account.Change, what string, err error)) error {
 	s.identityMu.Lock()
 	defer s.identityMu.Unlock()
-	change, err := prepare(s.Gate.Governance())
+	change, what, err := prepare(s.Gate.Governance())
 	if change == nil {
 		return err
 	}
-	if err := s.Desk.Govern(change); err != nil {
+	if err := s.Desk.Govern(what, change); err != nil {
 		return err
 	}
 	return s.settleLocked()

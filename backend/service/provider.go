@@ -157,7 +157,10 @@ func (s *Service) renew(ctx context.Context) error {
 	if person.Subject != v.User.Subject {
 		return org.ErrNotAdmitted
 	}
-	return s.govern(func(*gate.Governance) (account.Change, error) {
-		return func(tx *store.Tx) { tx.SetRole(v.User.ID, saved.OrganizationID, roleOf(person)) }, nil
+	return s.govern(func(v *gate.Governance) (account.Change, string, error) {
+		if slices.ContainsFunc(v.Mine(), func(o store.Organization) bool { return o.ID == saved.OrganizationID && o.Role == roleOf(person) }) || v.User.Subject != person.Subject {
+			return nil, "", nil
+		}
+		return func(tx *store.Tx) { tx.SetRole(v.User.ID, saved.OrganizationID, roleOf(person)) }, "The provider made the user's role " + roleOf(person), nil
 	})
 }

@@ -35,7 +35,7 @@ func (s *Service) RequestConnector(ctx context.Context, wish string, openBrowser
 	var went []string
 	if slices.ContainsFunc(members, func(m store.Membership) bool { return m.Role == store.Administrator }) {
 		went = append(went, "It waits for an administrator on this device.")
-		err = s.Desk.Govern(func(tx *store.Tx) { tx.AddRequest(v.Organization.ID, request) })
+		err = s.Desk.Govern("Requested a connector", func(tx *store.Tx) { tx.AddRequest(v.Organization.ID, request) })
 	}
 	summary := fmt.Sprintf("%s asks for a connector in %s", request.From, v.Organization.Name)
 	if to, mailErr := mail.ParseAddress(v.Policy.RequestsTo); mailErr == nil {
@@ -85,10 +85,10 @@ func (a Administration) Requests() ([]store.Request, error) {
 
 // DismissRequest removes a member's request.
 func (a Administration) DismissRequest(id string) error {
-	return a.service.govern(func(v *gate.Governance) (account.Change, error) {
+	return a.service.govern(func(v *gate.Governance) (account.Change, string, error) {
 		if _, err := draft(v); err != nil {
-			return nil, err
+			return nil, "", err
 		}
-		return func(tx *store.Tx) { tx.RemoveRequest(v.Organization.ID, id) }, nil
+		return func(tx *store.Tx) { tx.RemoveRequest(v.Organization.ID, id) }, "", nil
 	})
 }

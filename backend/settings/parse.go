@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,22 +16,22 @@ import (
 const (
 	keyMode        = "permission_mode"
 	keyCardTimeout = "card_timeout"
+	keyRetention   = "log_retention_days"
 
 	shortestTimeout = time.Second
 	longestTimeout  = 23 * time.Hour // under the day that agents are set to wait
 )
 
-// document is a parsed file, with the place of the one value that Byleave rewrites.
+// document is a parsed file, with the place of each key's value.
 type document struct {
 	Settings
-	modeValue unstable.Range
+	values map[string]unstable.Range
 }
 
 func parse(path string, text []byte, scope Scope) (document, error) {
-	var doc document
+	doc := document{values: map[string]unstable.Range{}}
 	var parser unstable.Parser
 	parser.Reset(text)
-	seen := map[string]bool{}
 	for parser.NextExpression() {
 		expression := parser.Expression()
 		var names []string
@@ -42,13 +43,13 @@ func parse(path string, text []byte, scope Scope) (document, error) {
 		written := strings.Join(names, ".")
 		key := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 		err := errors.New("is set twice")
-		if !seen[key] {
+		if _, seen := doc.values[key]; !seen {
 			err = doc.set(key, expression, scope)
 		}
 		if err != nil {
 			return document{}, fmt.Errorf("%s, line %d: %s: %w", path, line, written, err)
 		}
-		seen[key] = true
+		doc.values[key] = expression.Value().Raw
 	}
 	if err := parser.Error(); err != nil {
 		return document{}, syntaxError(path, text, err)
@@ -60,16 +61,21 @@ func (d *document) set(key string, expression *unstable.Node, scope Scope) (err 
 	switch {
 	case expression.Kind != unstable.KeyValue:
 		return errors.New("this file has no sections; put settings at the top level")
-	case key == keyCardTimeout && scope == Project:
+	case key != keyMode && key != keyCardTimeout && key != keyRetention:
+		return fmt.Errorf("unknown setting; the settings are %s, %s and %s", keyMode, keyCardTimeout, keyRetention)
+	case key != keyMode && scope == Project:
 		return errors.New("only your own byleave.toml can set this, not a project's")
-	case key != keyMode && key != keyCardTimeout:
-		return fmt.Errorf("unknown setting; the settings are %s and %s", keyMode, keyCardTimeout)
+	case key == keyRetention:
+		days, err := strconv.ParseUint(string(expression.Value().Data), 10, 16)
+		if d.RetentionDays = int(days); err != nil {
+			return errors.New("needs a whole number of days, or 0 to keep the log for ever")
+		}
+		return nil
 	case expression.Value().Kind != unstable.String:
 		return errors.New(`needs text in quotes, such as "manual" or "30m"`)
 	}
 	value := expression.Value()
 	if key == keyMode {
-		d.modeValue = value.Raw
 		d.Mode, err = action.ParseMode(string(value.Data))
 		return err
 	}

@@ -23,8 +23,9 @@ const largestFile = 1 << 20
 
 // Settings are the values of one file. What it leaves out is zero.
 type Settings struct {
-	Mode        action.Mode
-	CardTimeout time.Duration
+	Mode          action.Mode
+	CardTimeout   time.Duration
+	RetentionDays int
 }
 
 // Scope says whose file is being read, and so which keys it may hold.

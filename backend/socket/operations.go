@@ -2,6 +2,7 @@ package socket
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,7 +53,7 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 		link, err := x.Connectors.PermissionsLink(r.Name)
 		return report(map[string]string{"link": link}, link), err
 	case client.OpLog:
-		return x.log()
+		return x.log(ctx, r)
 	case client.OpVerify:
 		rows, err := x.Gate.VerifyLog()
 		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err
@@ -113,12 +114,27 @@ func (x *exchange) connect(ctx context.Context, r *client.Request) (*client.Repl
 	return reply, nil
 }
 
-func (x *exchange) log() (*client.Reply, error) {
+func (x *exchange) log(ctx context.Context, r *client.Request) (_ *client.Reply, err error) {
+	ctx, onWait, stop := x.whileWaiting(ctx)
+	defer stop()
+	onWait()
 	buffered := bufio.NewWriter(x.conn)
 	encoder := json.NewEncoder(buffered)
-	err := x.Gate.Log(func(e *client.Entry) error {
-		when := strings.Replace(e.Time[:len("2006-01-02T15:04:05")], "T", " ", 1)
-		return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, e.Agent, e.Summary, e.DecidedBy)))
-	})
-	return &client.Reply{}, errors.Join(err, buffered.Flush())
+	if r.CSV {
+		err = encoder.Encode(report("", present.CSVHeader))
+	}
+	for filter := r.Filter; err == nil; err = x.Gate.AwaitLog(ctx, filter.After) {
+		filter.After, err = x.Gate.Log(filter, func(e *client.Entry) error {
+			if r.CSV {
+				return encoder.Encode(report("", present.CSVRow(e)))
+			}
+			when := strings.Replace(e.Time[:len("2006-01-02T15:04:05")], "T", " ", 1)
+			return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, cmp.Or(e.Agent, "You"), e.Summary, e.DecidedBy)))
+		})
+		if err = errors.Join(err, buffered.Flush()); err != nil || !r.Follow {
+			return &client.Reply{}, err
+		}
+	}
+	// Following ends only when the client or the gate does, and either sees the connection close.
+	return nil, nil //nolint:nilerr
 }

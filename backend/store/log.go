@@ -1,17 +1,11 @@
 package store
 
-import (
-	"context"
-	"crypto/sha256"
-	"database/sql"
-	"encoding/binary"
-	"errors"
-	"fmt"
+import "context"
 
-	"byleave/backend/policy"
-)
+// KindChange is the Kind of a row that records a change to rules, modes, accounts or connectors.
+const KindChange = "change"
 
-// Entry is one decision in the log. Its text is already redacted and bounded.
+// Entry is one decision or change in the log. Its text is already redacted and bounded.
 type Entry struct {
 	Seq                    int64
 	ID                     string
@@ -28,54 +22,28 @@ type Entry struct {
 	// Answer is empty unless a person gave one.
 	Answer string
 	// Waited is in milliseconds.
-	Waited int64
-	Hash   []byte
+	Waited  int64
+	Hash    []byte
+	Outcome string
 }
-
-const entryColumns = `seq, id, time, user_id, organization_id, agent, project, kind, connector, summary, detail, digest,
-	class, result, line, reason, decided_by, answer, waited, hash`
 
 func (e *Entry) columns() []any {
 	return []any{
 		&e.Seq, &e.ID, &e.Time, &e.UserID, &e.OrganizationID, &e.Agent, &e.Project, &e.Kind, &e.Connector, &e.Summary, &e.Detail, &e.Digest,
-		&e.Class, &e.Result, &e.Line, &e.Reason, &e.DecidedBy, &e.Answer, &e.Waited, &e.Hash,
+		&e.Class, &e.Result, &e.Line, &e.Reason, &e.DecidedBy, &e.Answer, &e.Waited, &e.Hash, &e.Outcome,
 	}
-}
-
-// link is a row's place in the chain.
-type link struct {
-	seq  int64
-	hash []byte
-}
-
-// chain hashes the previous row's hash with every column but the last, which holds the result.
-func (e *Entry) chain(previous []byte) []byte {
-	data := append(make([]byte, 0, 1024), previous...)
-	columns := e.columns()
-	for _, column := range columns[:len(columns)-1] {
-		switch value := column.(type) {
-		case *int64:
-			data = binary.AppendVarint(data, *value)
-		case *string:
-			data = append(binary.AppendUvarint(data, uint64(len(*value))), *value...)
-		case *[]byte:
-			data = append(binary.AppendUvarint(data, uint64(len(*value))), *value...)
-		}
-	}
-	sum := sha256.Sum256(data)
-	return sum[:]
 }
 
 func (s *Store) openLog() (err error) {
-	ctx := context.Background()
-	err = s.writer.QueryRowContext(ctx, `SELECT seq, hash FROM log ORDER BY seq DESC LIMIT 1`).Scan(&s.tail.seq, &s.tail.hash)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	if err := s.openChain(); err != nil {
 		return err
 	}
+	s.lastSeq.Store(s.tail.Seq)
+	ctx := context.Background()
 	if _, err = s.writer.ExecContext(ctx, `PRAGMA synchronous = NORMAL`); err != nil {
 		return err
 	}
-	s.insertEntry, err = s.writer.PrepareContext(ctx, `INSERT INTO log (`+entryColumns+`) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)`)
+	s.insertEntry, err = s.writer.PrepareContext(ctx, `INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,'')`)
 	return err
 }
 
@@ -84,8 +52,8 @@ func (tx *Tx) Log(e *Entry, usedChoices ...string) {
 	if tx.err != nil {
 		return
 	}
-	e.Seq = tx.tail.seq + 1
-	e.Hash = e.chain(tx.tail.hash)
+	e.Seq = tx.tail.Seq + 1
+	e.Hash = e.chain(tx.tail.Hash)
 	tx.tail = link{e.Seq, e.Hash}
 	_, tx.err = tx.store.insertEntry.Exec(e.Seq, e.ID, e.Time, e.UserID, e.OrganizationID, e.Agent, e.Project, e.Kind, e.Connector,
 		e.Summary, e.Detail, e.Digest, e.Class, e.Result, e.Line, e.Reason, e.DecidedBy, e.Answer, e.Waited, e.Hash)
@@ -138,70 +106,30 @@ func (s *Store) commitBatch(batch []*queued) error {
 	// One statement is its own transaction.
 	tx := Tx{store: s, tail: s.tail}
 	if tx.Log(batch[0].entry); tx.err == nil {
-		s.tail = tx.tail
+		s.advance(tx.tail)
 	}
 	return tx.err
 }
 
-// entryPage bounds each read, so that a slow reader never holds the write-ahead log open.
-const entryPage = 1000
+// LastSeq returns the number of the log's last row.
+func (s *Store) LastSeq() int64 { return s.lastSeq.Load() }
 
-// EachEntry calls visit for every row after a sequence number, oldest first, until it fails.
-func (s *Store) EachEntry(after int64, visit func(*Entry) error) error {
-	for {
-		page, err := all(s, (*Entry).columns, `SELECT `+entryColumns+` FROM log WHERE seq > ? ORDER BY seq LIMIT ?`, after, entryPage)
-		if err != nil {
-			return err
-		}
-		for i := range page {
-			if err := visit(&page[i]); err != nil {
-				return err
-			}
-			after = page[i].Seq
-		}
-		if len(page) < entryPage {
-			return nil
-		}
+// advance needs writeMu.
+func (s *Store) advance(tail link) {
+	if tail.Seq != s.tail.Seq {
+		s.tail = tail
+		s.lastSeq.Store(tail.Seq)
+		s.Grown.Notify()
+		s.noteGrowth()
 	}
 }
 
-// Answers returns an identity's latest rows that a person decided, newest first.
-func (s *Store) Answers(who policy.Identity, limit int) ([]Entry, error) {
-	return all(s, (*Entry).columns,
-		`SELECT `+entryColumns+` FROM log WHERE answer != '' AND user_id = ? AND organization_id = ? ORDER BY seq DESC LIMIT ?`,
-		who.User, who.Organization, limit)
-}
-
-// Heard is when an agent last asked.
-type Heard struct {
-	Agent string
-	Time  int64
-}
-
-// LastHeard returns when each agent last asked for a user, among the log's latest rows.
-func (s *Store) LastHeard(userID string) ([]Heard, error) {
-	return all(s, func(h *Heard) []any { return []any{&h.Agent, &h.Time} },
-		`SELECT agent, max(time) FROM log WHERE seq > (SELECT max(seq) FROM log) - 5000 AND user_id = ? GROUP BY agent`, userID)
-}
-
-// VerifyLog checks the whole chain, and returns how many rows it holds.
-func (s *Store) VerifyLog() (int64, error) {
-	s.writeMu.Lock()
-	written := s.tail.seq
-	s.writeMu.Unlock()
-	var last link
-	err := s.EachEntry(0, func(e *Entry) error {
-		if e.Seq != last.seq+1 {
-			return fmt.Errorf("row %d of the log is missing", last.seq+1)
-		}
-		if string(e.chain(last.hash)) != string(e.Hash) {
-			return fmt.Errorf("row %d of the log was changed or moved", e.Seq)
-		}
-		last = link{e.Seq, e.Hash}
-		return nil
-	})
-	if err == nil && last.seq < written {
-		err = fmt.Errorf("row %d of the log is missing", last.seq+1)
+func (s *Store) noteGrowth() {
+	select {
+	case s.untended <- struct{}{}:
+	default:
 	}
-	return last.seq, err
 }
+
+// Untended is ready when there is something for IndexLog to do.
+func (s *Store) Untended() <-chan struct{} { return s.untended }

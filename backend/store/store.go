@@ -13,9 +13,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/mattn/go-sqlite3"
 	"github.com/pressly/goose/v3"
+
+	"byleave/backend/watch"
 )
 
 // FileName is the database's name in the data folder.
@@ -26,6 +29,10 @@ var migrations embed.FS
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
+	// Grown fires when the log gains a row.
+	Grown watch.Signal
+
+	folder  string
 	readers *sql.DB
 	writers *sql.DB
 
@@ -34,23 +41,42 @@ type Store struct {
 	writer      *sql.Conn
 	insertEntry *sql.Stmt
 	// tail is the last committed row of the log.
-	tail link
+	tail    link
+	anchor  anchor
+	lastSeq atomic.Int64
 
-	queueMu sync.Mutex
-	queue   []*queued
+	// queueMu guards the rows and outcomes that are waiting to be written.
+	queueMu  sync.Mutex
+	queue    []*queued
+	outcomes []outcomeRun
+
+	// upkeepMu keeps indexing, pruning and verifying apart. It is taken before writeMu.
+	upkeepMu sync.Mutex
+	untended chan struct{}
 }
 
 // Open opens the database in a folder, creating and migrating it as needed.
 // One that is damaged or comes from a newer version is left untouched.
 func Open(folder string) (_ *Store, err error) {
 	path := filepath.Join(folder, FileName)
-	s := &Store{}
+	s := &Store{folder: folder, untended: make(chan struct{}, 1)}
 	defer func() {
 		if err != nil {
 			_ = s.Close()
+			if damaged(err) {
+				err = fmt.Errorf("%w. It has been left as it is. Restore it from a backup, or move it aside to start again without your rules", err)
+			}
 			err = fmt.Errorf("cannot open %s: %w", path, err)
 		}
 	}()
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+		// SQLite would take it for a new one, and every Deny would be gone.
+		if _, err := os.Stat(filepath.Join(folder, anchorName)); err == nil {
+			return nil, fmt.Errorf("%w: the file is empty", errDamaged)
+		}
+	} else if errors.Is(err, fs.ErrNotExist) {
+		_ = os.Remove(filepath.Join(folder, anchorName)) // it belongs to a database that was moved aside, if there is one
+	}
 	// SQLite gives its side files the database's permissions, so make that private first.
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
@@ -60,11 +86,14 @@ func Open(folder string) (_ *Store, err error) {
 		return nil, err
 	}
 	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-	if s.writers, err = sql.Open("sqlite3", address+"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on&_txlock=immediate"); err != nil {
+	if s.writers, err = sql.Open("sqlite3", address+"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on&_txlock=immediate&_busy_timeout=2000"); err != nil {
 		return nil, err
 	}
 	s.writers.SetMaxOpenConns(1)
 	if err = migrate(s.writers); err != nil {
+		return nil, err
+	}
+	if err = checkRules(s.writers); err != nil {
 		return nil, err
 	}
 	if s.readers, err = sql.Open("sqlite3", address+"?_query_only=on"); err != nil {
@@ -74,10 +103,34 @@ func Open(folder string) (_ *Store, err error) {
 		return nil, err
 	}
 	// This finishes the wipe of a sign-out that was cut short after its commit.
-	if err = s.emptyJournal(); err != nil {
+	if err = s.emptyJournal(); err != nil && !errors.Is(err, errBeingRead) {
 		return nil, err
 	}
 	return s, s.openLog()
+}
+
+var (
+	errDamaged   = errors.New("the database is damaged")
+	errBeingRead = errors.New("another program is reading the database")
+)
+
+func damaged(err error) bool {
+	var failure sqlite3.Error
+	return errors.Is(err, errDamaged) || errors.As(err, &failure) && (failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB)
+}
+
+// checkRules looks for damage in the tables whose loss would loosen the gate. They are small, unlike the log.
+func checkRules(db *sql.DB) error {
+	for _, table := range []string{"state", "users", "organizations", "memberships", "rules"} {
+		var finding string
+		if err := db.QueryRow(`PRAGMA integrity_check(` + table + `)`).Scan(&finding); err != nil {
+			return err
+		}
+		if finding != "ok" {
+			return fmt.Errorf("%w: %s", errDamaged, strings.Join(strings.Fields(finding), " "))
+		}
+	}
+	return nil
 }
 
 func migrate(db *sql.DB) error {
@@ -103,12 +156,12 @@ func migrate(db *sql.DB) error {
 
 // Close closes the database.
 func (s *Store) Close() error {
-	s.writeMu.Lock()
-	defer s.writeMu.Unlock()
 	var errs []error
 	if s.insertEntry != nil {
-		errs = append(errs, s.insertEntry.Close())
+		errs = append(errs, s.settle(), s.insertEntry.Close())
 	}
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
 	if s.writer != nil {
 		errs = append(errs, s.writer.Close())
 	}
@@ -137,6 +190,17 @@ func (tx *Tx) exec(query string, args ...any) {
 func (s *Store) Update(change func(*Tx)) error {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
+	return s.synced(change)
+}
+
+func (s *Store) updateUnsynced(change func(*Tx)) error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	return s.transact(change)
+}
+
+// synced needs writeMu.
+func (s *Store) synced(change func(*Tx)) error {
 	ctx := context.Background()
 	if _, err := s.writer.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
 		return err
@@ -157,7 +221,7 @@ func (s *Store) transact(change func(*Tx)) error {
 		_, _ = s.writer.ExecContext(context.Background(), "ROLLBACK")
 		return tx.err
 	}
-	s.tail = tx.tail
+	s.advance(tx.tail)
 	return nil
 }
 
@@ -172,7 +236,7 @@ func (s *Store) emptyJournal() error {
 	var busy, frames, copied int
 	err := s.writer.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &copied)
 	if err == nil && busy != 0 {
-		return errors.New("another program is reading the database")
+		return errBeingRead
 	}
 	return err
 }

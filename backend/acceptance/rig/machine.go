@@ -200,7 +200,9 @@ func (m *Machine) Log() (entries []client.Entry) {
 	for line := range strings.Lines(m.Byleave("log", "--json").Exits(0).Stdout()) {
 		var entry client.Entry
 		Must(m.T, json.Unmarshal([]byte(line), &entry))
-		entries = append(entries, entry)
+		if entry.Kind != "change" {
+			entries = append(entries, entry)
+		}
 	}
 	return entries
 }

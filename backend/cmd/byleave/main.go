@@ -32,7 +32,9 @@ const usage = `Byleave stands between your AI agents and everything they can cha
   byleave link CONNECTOR                print a link to a connector's permissions page
   byleave policy keygen|check|sign      make a key for an organization's policy, check it, or sign it
   byleave status                        exit 0 if a gate is running
-  byleave log [verify]                  print every decision, or check the log's chain
+  byleave log [--follow] [--csv] [--search|--agent|--connector|--project|--class|--result|--since VALUE]…
+                                        print decisions and changes
+  byleave log verify                    check the log's chain
 
 Commands that report take --json. BYLEAVE_HOME moves the data folder from ~/.byleave.
 `

@@ -3,9 +3,13 @@ package main
 import (
 	"bufio"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"byleave/backend/client"
 )
@@ -33,8 +37,45 @@ func status(args []string) error {
 	return show(os.Stdout, reply, *asJSON)
 }
 
+func logOptions(flags *flag.FlagSet, r *client.Request) {
+	flags.BoolVar(&r.Follow, "follow", false, "")
+	flags.BoolVar(&r.Follow, "f", false, "")
+	flags.BoolVar(&r.CSV, "csv", false, "")
+	f := &r.Filter
+	for name, value := range map[string]*string{"search": &f.Text, "agent": &f.Agent, "connector": &f.Connector} {
+		flags.StringVar(value, name, "", "")
+	}
+	oneOf := func(name string, into *string, values string) {
+		flags.Func(name, "", func(value string) error {
+			if *into = strings.ToLower(value); !slices.Contains(strings.Split(values, ", "), *into) {
+				return errors.New("use one of " + values)
+			}
+			return nil
+		})
+	}
+	oneOf("class", &f.Class, "read, write, device, destructive")
+	oneOf("result", &f.Result, "allowed, denied, refused, expired, cancelled, held, changed")
+	flags.Func("project", "", func(folder string) (err error) {
+		f.Project, err = filepath.Abs(folder)
+		return err
+	})
+	flags.Func("since", "", func(value string) error {
+		if ago, err := time.ParseDuration(value); err == nil {
+			f.Since = time.Now().Add(-ago).UnixMilli()
+			return nil
+		}
+		day, err := time.ParseInLocation(time.DateOnly, value, time.Local)
+		if f.Since = day.UnixMilli(); err != nil {
+			return errors.New("use a time such as 90m or 24h, or a date such as 2027-01-31")
+		}
+		return nil
+	})
+}
+
 func log(args []string) error {
 	flags, asJSON := reporting()
+	request := &client.Request{Op: client.OpLog}
+	logOptions(flags, request)
 	operands, rest, err := parse(flags, args)
 	switch {
 	case err != nil:
@@ -54,9 +95,12 @@ func log(args []string) error {
 	}
 	defer conn.Close()
 	out := bufio.NewWriter(os.Stdout)
-	reply, err := conn.Do(&client.Request{Op: client.OpLog}, nil)
+	reply, err := conn.Do(request, nil)
 	for err == nil && reply.Report != nil {
-		if err = show(out, reply, *asJSON); err == nil {
+		if err = show(out, reply, *asJSON && !request.CSV); err == nil && conn.Reader.Buffered() == 0 {
+			err = out.Flush()
+		}
+		if err == nil {
 			reply, err = conn.Receive()
 		}
 	}

@@ -53,10 +53,15 @@ CREATE TABLE state (
     choice_salt BLOB NOT NULL,
     log_salt    BLOB NOT NULL,
     -- The port of the gateway's HTTP side, or 0 while it is off.
-    http_port   INTEGER NOT NULL
+    http_port   INTEGER NOT NULL,
+    -- The last row of the log that retention removed, that is indexed, and that is known to be on the disk.
+    log_base_seq  INTEGER NOT NULL,
+    log_base_hash BLOB NOT NULL,
+    log_indexed   INTEGER NOT NULL,
+    log_synced    INTEGER NOT NULL
 ) STRICT;
 
-INSERT INTO state VALUES (1, NULL, randomblob(32), randomblob(32), 0);
+INSERT INTO state VALUES (1, NULL, randomblob(32), randomblob(32), 0, 0, x'', 0, 0);
 
 -- Everything that loosens is in this one table, which sign-out empties.
 CREATE TABLE choices (
@@ -149,9 +154,34 @@ CREATE TABLE log (
     decided_by      TEXT NOT NULL,
     answer          TEXT NOT NULL,
     waited          INTEGER NOT NULL,
-    -- SHA-256 of the previous row's hash and this row's other columns.
-    hash            BLOB NOT NULL
+    -- SHA-256 of the previous row's hash and the columns above.
+    hash            BLOB NOT NULL,
+    -- How the call ended, where that is known. It is filled in later.
+    outcome         TEXT NOT NULL
 ) STRICT;
 
 -- Partial, so that automatic decisions pay nothing for it.
 CREATE INDEX log_answers ON log (user_id, organization_id, seq) WHERE answer != '';
+
+-- These two follow the log a moment behind, so that a decision pays for neither.
+CREATE VIRTUAL TABLE log_words USING fts4 (content="log", summary, detail, agent, connector, project, class, result, order=DESC, matchinfo=fts3);
+
+CREATE TABLE log_tallies (
+    user_id   TEXT NOT NULL,
+    hour      INTEGER NOT NULL,
+    agent     TEXT NOT NULL,
+    connector TEXT NOT NULL,
+    project   TEXT NOT NULL,
+    asked     INTEGER NOT NULL,
+    automatic INTEGER NOT NULL,
+    last      INTEGER NOT NULL,
+    PRIMARY KEY (user_id, hour, agent, connector, project)
+) STRICT, WITHOUT ROWID;
+
+-- The last row that has been copied to an organization's export folder.
+CREATE TABLE log_exports (
+    user_id         TEXT NOT NULL,
+    organization_id TEXT NOT NULL,
+    seq             INTEGER NOT NULL,
+    PRIMARY KEY (user_id, organization_id)
+) STRICT;

@@ -6,15 +6,19 @@ import { Patterns } from "./Patterns";
 import { Rules } from "./Rules";
 import { TryCommand } from "./TryCommand";
 
+const scrollTo = (element: HTMLElement | null) => void element?.scrollIntoView();
+
 export function Settings({ at }: { at: string }) {
   return (
     <Page title="Approvals & permissions" lead="Whatever you set here, destructive actions ask every time.">
       <DefaultMode />
       <Sessions />
-      <div ref={(element) => void (at === "rules" && element?.scrollIntoView())}>
+      <div ref={at === "rules" ? scrollTo : undefined}>
         <Rules />
       </div>
-      <Patterns />
+      <div ref={at === "patterns" ? scrollTo : undefined}>
+        <Patterns />
+      </div>
       <TryCommand />
     </Page>
   );
