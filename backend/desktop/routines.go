@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"byleave/backend/routine"
@@ -29,9 +30,19 @@ func (r *Routines) Propose(draft store.Routine) (store.Writes, error) {
 	return r.app.assistant.Routines.Propose(context.Background(), draft)
 }
 
-// Save stores a routine, and returns its id.
-func (r *Routines) Save(draft store.Routine, confirmed bool) (string, error) {
-	return r.app.assistant.SaveRoutine(draft, confirmed)
+// SavedRoutine names the routine that was stored, unless its list must first be confirmed.
+type SavedRoutine struct {
+	ID              string `json:"id"`
+	NeedsConfirming bool   `json:"needsConfirming"`
+}
+
+// Save stores a routine.
+func (r *Routines) Save(draft store.Routine, confirmed bool) (SavedRoutine, error) {
+	id, err := r.app.assistant.SaveRoutine(draft, confirmed)
+	if errors.Is(err, routine.ErrUnconfirmed) {
+		return SavedRoutine{NeedsConfirming: true}, nil
+	}
+	return SavedRoutine{ID: id}, err
 }
 
 // RunNow starts a run.

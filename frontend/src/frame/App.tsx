@@ -1,20 +1,22 @@
 import "./frame.css";
 
-import { Bot, Building2, History, Inbox, Plug, ScrollText, SlidersHorizontal } from "lucide-react";
+import { Bot, Building2, CalendarClock, History, Inbox, MessagesSquare, Plug, ScrollText, SlidersHorizontal } from "lucide-react";
 import { use, useEffect, useState } from "react";
 
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
-import { Waiting } from "../../wailsjs/go/desktop/NeedsYou";
 import type { service } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
 import { Activity } from "../activity/Activity";
 import { Agents } from "../agents/Agents";
 import { useLive } from "../backend";
+import { Chat } from "../chat/Chat";
 import { Connectors } from "../connectors/Connectors";
+import { useWaiting } from "../needs-you/cards";
 import { NeedsYou, useOtherNeeds } from "../needs-you/NeedsYou";
 import { JoinDialog } from "../organization/Join";
 import { Organization } from "../organization/Organization";
 import { Remembered } from "../remembered/Remembered";
+import { Routines } from "../routines/Routines";
 import { Settings } from "../settings/Settings";
 import { Problem } from "../ui/Page";
 import { AccountMenu, SignOutDialog } from "./AccountMenu";
@@ -23,6 +25,8 @@ import { SignIn } from "./SignIn";
 
 const pages = [
   { path: "needs-you", label: "Needs you", icon: Inbox, Screen: NeedsYou },
+  { path: "chat", label: "Chat", icon: MessagesSquare, Screen: Chat },
+  { path: "routines", label: "Routines", icon: CalendarClock, Screen: Routines },
   { path: "remembered", label: "Remembered", icon: History, Screen: Remembered },
   { path: "connectors", label: "Connectors", icon: Plug, Screen: Connectors },
   { path: "agents", label: "Agents", icon: Bot, Screen: Agents },
@@ -69,7 +73,7 @@ export function App() {
 
 function SignedIn({ identity, path, onSignOut }: { identity: service.Identity; path: string; onSignOut: () => void }) {
   const setPath = use(Navigate);
-  const waiting = useLive("waiting", Waiting).data ?? [];
+  const waiting = useWaiting().data ?? [];
   const needed = waiting.length + useOtherNeeds();
   const current = pages.find((page) => page.path === path.split("/")[0]) ?? pages[0];
   return (

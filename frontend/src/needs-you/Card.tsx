@@ -17,8 +17,8 @@ type Props = {
   first: boolean;
   shift: number;
   /** Undefined where there is no other card to answer it with. */
-  ticked: boolean | undefined;
-  onTick: (ticked: boolean) => void;
+  ticked?: boolean;
+  onTick?: (ticked: boolean) => void;
   onAnswer: (answer: string, note: string) => void;
 };
 
@@ -64,7 +64,7 @@ export function Card({ card, first, shift, ticked, onTick, onAnswer }: Props) {
             <TimeLeft until={card.expiresAt} />
           </Facts>
         </div>
-        {ticked !== undefined && <input type="checkbox" aria-label={`Tick: ${card.title}`} checked={ticked} onChange={(event) => onTick(event.target.checked)} />}
+        {ticked !== undefined && <input type="checkbox" aria-label={`Tick: ${card.title}`} checked={ticked} onChange={(event) => onTick?.(event.target.checked)} />}
       </header>
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a keyboard must be able to scroll it */}
       <section className="card-body" tabIndex={0} aria-label={`Details: ${card.title}`}>

@@ -4,7 +4,6 @@ import { useQueries } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 
 import { Reviews } from "../../wailsjs/go/desktop/Connectors";
-import { Answer, Card as readCard, Waiting } from "../../wailsjs/go/desktop/NeedsYou";
 import { Requests } from "../../wailsjs/go/desktop/Organization";
 import type { present } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
@@ -13,6 +12,7 @@ import { MemberRequest } from "../organization/Requests";
 import { Page, Problem } from "../ui/Page";
 import { AllClear, useTrial } from "./AllClear";
 import { Card } from "./Card";
+import { answerCard, cardQuery, type Reply, useWaiting } from "./cards";
 import { ToolReview } from "./ToolReview";
 import { useSettled } from "./useSettled";
 
@@ -24,13 +24,13 @@ export function useOtherNeeds(): number {
 }
 
 export function NeedsYou() {
-  const waiting = useLive("waiting", Waiting);
+  const waiting = useWaiting();
   const [shown, setShown] = useState(pageSize);
   // Ticks are kept by digest, so a card that changes loses its tick.
   const [tickedDigests, setTicked] = useState<string[]>([]);
   const trial = useTrial();
-  const answer = useChange(async (replies: { card: present.Card; answer: string; note?: string }[]) => {
-    const results = await Promise.allSettled(replies.map((r) => Answer({ id: r.card.id, digest: r.card.digest, answer: r.answer, note: r.note ?? "" })));
+  const answer = useChange(async (replies: Reply[]) => {
+    const results = await Promise.allSettled(replies.map(answerCard));
     // An earlier answer may have settled a later card, so one failure does not stop the rest.
     return results.find((result) => result.status === "rejected")?.reason as unknown;
   });
@@ -40,9 +40,7 @@ export function NeedsYou() {
   const reviews = allReviews.slice(0, Math.max(0, shown - all.length));
   const requests = useLive("requests", Requests).data ?? [];
   const total = all.length + allReviews.length;
-  const cards = useQueries({
-    queries: all.slice(0, shown).map(({ id, digest }) => ({ queryKey: ["card", digest], queryFn: () => readCard(id), staleTime: Infinity, gcTime: 0 })),
-  }).flatMap((query) => query.data ?? []);
+  const cards = useQueries({ queries: all.slice(0, shown).map(cardQuery) }).flatMap((query) => query.data ?? []);
   const ticked = cards.filter((card) => tickedDigests.includes(card.digest));
   const departures = useDepartures([...cards, ...reviews].map((card) => card.digest));
 

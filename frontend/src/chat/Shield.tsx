@@ -1,0 +1,95 @@
+import { Check, Lock, Shield as ShieldIcon, ShieldAlert } from "lucide-react";
+import { Dialog, DropdownMenu } from "radix-ui";
+import { useState } from "react";
+
+import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
+import { useChange, useLive } from "../backend";
+import { folderName } from "../format";
+import { useStanding } from "../organization/useStanding";
+import { modes } from "../settings/Modes";
+import { Menu, SearchField } from "../ui/fields";
+import { Problem } from "../ui/Page";
+
+export type ShieldProps = {
+  mode: string;
+  /** Set until the first message creates the chat. */
+  pending: boolean;
+  onPick: (mode: string) => void;
+};
+
+export function Shield({ mode, pending, onPick }: ShieldProps) {
+  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const label = modes.find(({ value }) => value === mode)?.label ?? "Mode";
+  const Icon = forbidden.includes(mode) ? Lock : mode === "bypass" ? ShieldAlert : ShieldIcon;
+  return (
+    <Menu
+      align="start"
+      trigger={
+        <button type="button" className="button quiet shield" data-mode={mode} aria-label={`Mode: ${label}${pending ? " Pending" : ""}`}>
+          <Icon size={15} aria-hidden />
+          <span className="one-line">{label}</span> {pending && <span className="tag">Pending</span>}
+        </button>
+      }
+    >
+      <DropdownMenu.RadioGroup value={mode} onValueChange={onPick}>
+        {modes.map((option) => (
+          <DropdownMenu.RadioItem key={option.value} value={option.value} disabled={forbidden.includes(option.value)} className="menu-item">
+            <span className="grow">
+              {option.label}
+              <span className="muted small mode-note">{forbidden.includes(option.value) ? "Locked by your organization." : option.runs}</span>
+            </span>
+            {forbidden.includes(option.value) ? <Lock size={14} aria-hidden /> : option.value === mode && <Check size={14} aria-hidden />}
+          </DropdownMenu.RadioItem>
+        ))}
+      </DropdownMenu.RadioGroup>
+      <DropdownMenu.Separator className="menu-separator" />
+      <DropdownMenu.Label className="menu-label">
+        Destructive, guarded and device actions, private reads and Ask rules never run unasked.
+        {pending && " Your first message confirms the mode."}
+      </DropdownMenu.Label>
+    </Menu>
+  );
+}
+
+const mostShown = 50;
+
+/** What /permissions opens: the mode, and the remembered choices to revoke. */
+export function PermissionsDialog({ shield, onClose }: { shield: ShieldProps; onClose: () => void }) {
+  const [text, setText] = useState("");
+  const choices = useLive("choices", Find, text, mostShown);
+  const revoke = useChange(Revoke);
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay" />
+        <Dialog.Content className="dialog wide">
+          <div className="dialog-body">
+            <Dialog.Title>Permissions</Dialog.Title>
+            <Dialog.Description className="muted">The mode is this chat's own. Remembered choices run without a card in every chat and agent.</Dialog.Description>
+            <div className="inline-form">
+              <Shield {...shield} />
+              <SearchField label="Search remembered choices" value={text} onChange={setText} />
+            </div>
+            <Problem error={choices.error ?? revoke.error} />
+            <ul className="rows">
+              {choices.data?.length === 0 && <li className="muted">{text ? "No choice matches." : "Nothing is remembered yet."}</li>}
+              {choices.data?.map(({ id, label, project }) => (
+                <li key={id}>
+                  <code className="grow">{label}</code>
+                  <span className="muted small">{folderName(project) || "Everywhere"}</span>
+                  <button className="button" aria-label={`Revoke ${label}`} onClick={() => revoke.mutate(id)}>
+                    Revoke
+                  </button>
+                </li>
+              ))}
+              {choices.data?.length === mostShown && <li className="muted">Search to find the rest.</li>}
+            </ul>
+          </div>
+          <div className="dialog-buttons">
+            <Dialog.Close className="button solid">Done</Dialog.Close>
+          </div>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
