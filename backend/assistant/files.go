@@ -161,20 +161,22 @@ func (c *call) change(ctx context.Context, edit action.File) (string, error) {
 		return "", err
 	}
 	edit.Path = t.given
-	before, misfit := snapshotOf(t.given)
-	var text string
-	if misfit == nil {
-		text, misfit = before.edited(edit)
+	// Whether the old text is found tells the model what the file holds.
+	if edit.Op == action.OpReplace && !c.unrestricted(t.given) {
+		if _, err := c.askToRead(ctx, t.given, action.OpRead); err != nil {
+			return "", err
+		}
 	}
-	// Failing early spares the person a card, but would let a model guess at a private file's text.
-	if misfit != nil && c.unrestricted(t.given) {
-		return "", misfit
+	before, err := snapshotOf(t.given)
+	if err != nil {
+		return "", err
+	}
+	text, err := before.edited(edit)
+	if err != nil {
+		return "", err
 	}
 	if err := c.ask(ctx, action.Action{Kind: action.KindEdit, Files: []action.File{edit}}); err != nil {
 		return "", err
-	}
-	if misfit != nil {
-		return "", misfit
 	}
 	c.editMu.Lock()
 	defer c.editMu.Unlock()

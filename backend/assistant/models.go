@@ -120,21 +120,38 @@ func (m *Models) Remove(id string) error {
 
 // Ask gets one reply from a model. Nothing that it calls is run.
 func (m *Models) Ask(ctx context.Context, id string, request *Request) (Reply, error) {
-	c, err := m.connect(id)
+	c, err := m.connect(ctx, id)
 	if err != nil {
 		return Reply{}, err
 	}
 	return c.stream(ctx, request, func(string) {})
 }
 
-func (m *Models) connect(id string) (*connection, error) {
+func (m *Models) connect(ctx context.Context, id string) (*connection, error) {
 	model, err := m.Get(id)
 	var key []byte
 	if err == nil && model.HasKey {
-		key, err = m.Vault.Get(id)
+		key, err = m.key(ctx, id)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return &connection{m.Dial(Endpoint{model.Provider, model.Address, string(key)}), model, string(key)}, nil
+}
+
+// key gives up when ctx ends, since the keyring can wait on its unlock dialog for ever.
+func (m *Models) key(ctx context.Context, id string) ([]byte, error) {
+	var key []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		key, err = m.Vault.Get(id)
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return key, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }

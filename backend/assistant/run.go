@@ -49,7 +49,7 @@ func (r *run) converse(ctx context.Context) error {
 		ctx, stop = context.WithTimeoutCause(ctx, r.job.Time, fmt.Errorf("it ran for its limit of %.0f minutes", r.job.Time.Minutes()))
 		defer stop()
 	}
-	model, err := r.Models.connect(r.job.Conversation.ModelID)
+	model, err := r.Models.connect(ctx, r.job.Conversation.ModelID)
 	if err != nil {
 		return err
 	}

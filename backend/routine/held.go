@@ -21,7 +21,7 @@ const (
 // hold keeps a call for the person. Follow hears of the change, and raises its card.
 func (rs *Routines) hold(who policy.Identity, routineID, runID string, call *store.Message) error {
 	held, err := rs.Runner.Store.HeldCalls(who)
-	if err != nil || rs.Runner.Who() != who {
+	if err != nil || rs.Runner.Who().User != who.User {
 		return err
 	}
 	others := slices.DeleteFunc(held, func(h store.HeldCall) bool { return h.RoutineID != routineID })

@@ -1,5 +1,5 @@
 import { Check, Copy, Image } from "lucide-react";
-import { memo, type ReactNode, use, useRef, useState } from "react";
+import { Component, memo, type ReactNode, use, useRef, useState } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import gfm from "remark-gfm";
 
@@ -58,17 +58,29 @@ const plugins = [gfm];
 // Link decides what an address may do.
 const unchanged = (address: string) => address;
 
-/** The parser recurses, and takes long over some texts. These are shown as they are. */
-const unparsable = (text: string) => text.length > 100_000 || /(?:[>*_[+-] *){200}/.test(text.replaceAll(/-{3,}/g, ""));
+/** The parser is slow on long texts, and on long runs of marks that nest. */
+const slowToParse = (text: string) => text.length > 100_000 || /(?:[>*_[] ?|[+-] |\d[.)] ){200}/.test(text);
+
+/** The parser recurses, so a text can still be too deep for it. That must not take the window down. */
+class OrElse extends Component<{ fallback: ReactNode; children: ReactNode }> {
+  override state = { failed: false };
+  static getDerivedStateFromError = () => ({ failed: true });
+  override render() {
+    return this.state.failed ? this.props.fallback : this.props.children;
+  }
+}
 
 /** Shows a model's Markdown. HTML in it stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  if (unparsable(text)) return <p className="plain">{text}</p>;
+  const plain = <p className="plain">{text}</p>;
+  if (slowToParse(text)) return plain;
   return (
-    <div className="markdown">
-      <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={unchanged}>
-        {text}
-      </ReactMarkdown>
-    </div>
+    <OrElse fallback={plain}>
+      <div className="markdown">
+        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={unchanged}>
+          {text}
+        </ReactMarkdown>
+      </div>
+    </OrElse>
   );
 });

@@ -7,7 +7,7 @@ import type { assistant, desktop, store } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
 import { useChange, useLive } from "../backend";
 import { Card } from "../needs-you/Card";
-import { answerCard, cardQuery, useWaiting } from "../needs-you/cards";
+import { answerCard, cardQuery, type Reply, useWaiting } from "../needs-you/cards";
 import { Problem } from "../ui/Page";
 import { Markdown } from "./Markdown";
 
@@ -59,7 +59,7 @@ function Words({ message: { role, text } }: { message: store.Message }) {
   return text.trim() && <Markdown text={text} />;
 }
 
-function InlineCard({ waiting, shift, onAnswer }: { waiting: desktop.Waiting; shift: number; onAnswer: (reply: Parameters<typeof answerCard>[0]) => void }) {
+function InlineCard({ waiting, shift, onAnswer }: { waiting: desktop.Waiting; shift: number; onAnswer: (reply: Reply) => void }) {
   const card = useQuery(cardQuery(waiting)).data;
   // Never the first: keys that are pressed in the draft must not answer it.
   return card && <Card card={card} first={false} shift={shift} onAnswer={(answer, note) => onAnswer({ card, answer, note })} />;
