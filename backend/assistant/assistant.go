@@ -213,10 +213,10 @@ type Transcript struct {
 	Messages     []store.Message    `json:"messages"`
 }
 
-// Transcript returns the last messages of one of the user's conversations.
-func (r *Runner) Transcript(id string, limit int) (t Transcript, err error) {
+// Transcript returns one of the user's conversations, from where [store.Store.Outline] would.
+func (r *Runner) Transcript(id string, from int) (t Transcript, err error) {
 	if t.Conversation, err = r.Store.Conversation(r.Who(), id); err == nil {
-		t.Messages, err = r.Store.Outline(id, limit)
+		t.Messages, err = r.Store.Outline(id, from)
 	}
 	return t, err
 }

@@ -21,8 +21,8 @@ func (c *Chat) Find(workspace, text string, limit int) ([]store.Conversation, er
 }
 
 // Transcript returns the end of a chat, or of a routine's run.
-func (c *Chat) Transcript(id string, limit int) (assistant.Transcript, error) {
-	transcript, err := c.app.assistant.Runner.Transcript(id, limit)
+func (c *Chat) Transcript(id string, from int) (assistant.Transcript, error) {
+	transcript, err := c.app.assistant.Runner.Transcript(id, from)
 	for i, message := range transcript.Messages {
 		if message.Role != store.FromUser {
 			transcript.Messages[i].Text = present.Escape(message.Text)

@@ -1,6 +1,8 @@
 package routine_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -38,6 +40,29 @@ func TestBadSchedulesSayWhy(t *testing.T) {
 	} {
 		if _, err := routine.Upcoming(c[0], c[1], time.Now(), 1); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%q in %q: got %v", c[0], c[1], err)
+		}
+	}
+}
+
+func TestTheNextTimeIsTheFirstMinuteThatMatches(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		// A field is a star, shown as -1, or one value.
+		pick := func(low, count int) int { return []int{-1, low + random.IntN(count)}[random.IntN(2)] }
+		minute, hour, day, month, weekday := pick(0, 60), pick(0, 24), pick(1, 28), pick(1, 12), pick(0, 7)
+		is := func(field, value int) bool { return field < 0 || field == value }
+		matches := func(at time.Time) bool {
+			onDay := is(day, at.Day()) && is(weekday, int(at.Weekday())) || day == at.Day() || weekday == int(at.Weekday())
+			return onDay && is(minute, at.Minute()) && is(hour, at.Hour()) && is(month, int(at.Month()))
+		}
+		after := time.Unix(1_800_000_000+60*random.Int64N(2_000_000), 0).UTC()
+		want := after.Add(time.Minute)
+		for !matches(want) {
+			want = want.Add(time.Minute)
+		}
+		cron := strings.ReplaceAll(fmt.Sprint(minute, hour, day, month, weekday), "-1", "*")
+		if times, err := routine.Upcoming(cron, "UTC", after, 1); err != nil || times[0] != want.UnixMilli() {
+			t.Errorf("%s after %s: got %v, %v, want %s", cron, after, times, err, want)
 		}
 	}
 }

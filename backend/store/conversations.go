@@ -99,18 +99,16 @@ func (s *Store) Runs(who policy.Identity, routineID string, limit int) ([]Conver
 
 // Messages returns the end of a conversation, oldest first.
 func (s *Store) Messages(id string, limit int) ([]Message, error) {
-	return s.latest(messageColumns, id, limit)
-}
-
-// Outline is Messages without the calls' arguments and results, which can be large.
-func (s *Store) Outline(id string, limit int) ([]Message, error) {
-	return s.latest(`seq, role, tool, summary, status, iif(role = 'call', '', text), ''`, id, limit)
-}
-
-func (s *Store) latest(columns, id string, limit int) ([]Message, error) {
-	messages, err := all(s, (*Message).columns, `SELECT `+columns+` FROM messages WHERE conversation_id = ? ORDER BY seq DESC LIMIT ?`, id, limit)
+	messages, err := all(s, (*Message).columns, `SELECT `+messageColumns+` FROM messages WHERE conversation_id = ? ORDER BY seq DESC LIMIT ?`, id, limit)
 	slices.Reverse(messages)
 	return messages, err
+}
+
+// Outline returns the messages from a seq on, or with a negative one, that many from the
+// end. It leaves out the calls' arguments and results, which can be large.
+func (s *Store) Outline(id string, from int) ([]Message, error) {
+	return all(s, (*Message).columns, `SELECT seq, role, tool, summary, status, iif(role = 'call', '', text), '' FROM messages
+		WHERE conversation_id = ?1 AND seq >= iif(?2 < 0, (SELECT max(seq) FROM messages WHERE conversation_id = ?1) + 1 + ?2, ?2) ORDER BY seq`, id, from)
 }
 
 // Message returns one whole message.

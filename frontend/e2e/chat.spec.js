@@ -80,6 +80,10 @@ for (const format of ["Anthropic", "OpenAI"]) {
     await expect(page.getByRole("alert").last()).toContainText("broke off");
     await expect(page.locator(".markdown")).toContainText("Half");
 
+    model.replies({ ...toolCalls(run("touch broken")), finishReason: "length" });
+    await button(page, "Try again").click();
+    await expect(page.getByRole("alert").last()).toContainText("cut short");
+
     model.fails(400, "prompt is too long").says("Recovered");
     await button(page, "Try again").click();
     await expect(page.getByText("Recovered")).toBeVisible();
@@ -156,6 +160,22 @@ test("Stop ends the run, its cards and its processes, and the model hears of tha
   await expect(page.getByText("OK", { exact: true })).toBeVisible();
   expect(model.results()).toEqual(["interrupted", "cancelled", "expired"].map((word) => expect.stringContaining(word)));
   expect([machine.exists("never"), machine.exists("late")]).toEqual([false, false]);
+});
+
+test("a long chat shows its end, and earlier messages on request without losing the place", async ({ page, model }) => {
+  await startInProject(page, model);
+  for (let reply = 0; reply < 2; reply++) model.calls(...Array.from({ length: 40 }, () => ["list_files", {}]));
+  await draft(page).fill("Look around");
+  await button(page, "Send").click();
+  await expect(page.getByText("OK", { exact: true })).toBeInViewport();
+  await button(page, "All chats").click();
+  await button(page, /^Look around/).click();
+  await expect(page.locator(".call")).toHaveCount(58);
+  await expect(page.getByText("OK", { exact: true })).toBeInViewport();
+  await button(page, "Show earlier messages").click();
+  await expect(page.locator(".call")).toHaveCount(80);
+  await expect(page.locator(".call").nth(24)).toBeInViewport();
+  await expect(page.locator(".from-user")).not.toBeInViewport();
 });
 
 test("“always ask” becomes a rule that outranks Don't ask", async ({ page, machine, model }) => {

@@ -102,12 +102,18 @@ func TestACommandGetsNoSecretsAndNoStartUpFile(t *testing.T) {
 func TestSwitchingStopsAChatAndHidesIt(t *testing.T) {
 	m := newMachine(t, assistant.OpenAI)
 	id := m.chat("manual", command("touch a"))
-	m.script(command("touch b"))
 	m.Cards(1)
+	// This would keep it running if the switch only cancelled the card.
+	m.script(command("sleep 600"))
+	personal := m.Runner.Who()
 	rig.Must(t, m.CreateOrganization("Acme"))
-	if _, err := m.Runner.Transcript(id, 10); err == nil {
+	if _, err := m.Runner.Transcript(id, 1); err == nil {
 		t.Error("another organization can read the chat")
 	}
+	rig.Eventually(t, "the chat to stop", func() bool {
+		chat, _ := m.Runner.Store.Conversation(personal, id)
+		return chat.Status == store.Stopped
+	})
 	rig.Must(t, m.Switch("Personal"))
 	if calls := m.ended(id, store.Call); len(calls) != 1 || calls[0].Status != string(action.Cancelled) {
 		t.Errorf("got %+v", calls)

@@ -108,7 +108,7 @@ func (m *machine) chat(mode string, calls ...call) string {
 func (m *machine) ended(id, role string) (messages []store.Message) {
 	m.T.Helper()
 	rig.Eventually(m.T, "the run to end", func() bool {
-		transcript, err := m.Runner.Transcript(id, 1)
+		transcript, err := m.Runner.Transcript(id, -1)
 		return err == nil && transcript.Conversation.Status != store.Running
 	})
 	all, err := m.Runner.Store.Messages(id, 1000)

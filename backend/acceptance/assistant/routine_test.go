@@ -67,6 +67,15 @@ func TestARunEndsAtItsStepLimit(t *testing.T) {
 	}
 }
 
+func TestARunEndsAtItsTimeLimit(t *testing.T) {
+	m, r := newRoutine(t)
+	m.script(call{"echo__get_echo", `{"sleepMS":600000}`})
+	job := m.Chats.New(r.Prompt, "", "", action.ModeManual)
+	job.Conversation.ModelID, job.Time = m.model, time.Second
+	rig.Must(t, m.Runner.Start(job, r.Prompt))
+	rig.Contains(t, m.ended(job.Conversation.ID, store.Problem)[0].Text, "ran for its limit")
+}
+
 func TestWhatARoutineCanDoChangesOnlyWithConfirmation(t *testing.T) {
 	m, saved := newRoutine(t)
 	for name, change := range map[string]func(*store.Routine){

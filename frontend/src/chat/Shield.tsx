@@ -44,7 +44,7 @@ export function Shield({ mode, pending, onPick }: ShieldProps) {
       </DropdownMenu.RadioGroup>
       <DropdownMenu.Separator className="menu-separator" />
       <DropdownMenu.Label className="menu-label">
-        Destructive, guarded and device actions, private reads and Ask rules never run unasked.
+        No mode skips the card for destructive, guarded and device actions, private reads or Ask rules.
         {pending && " Your first message confirms the mode."}
       </DropdownMenu.Label>
     </Menu>

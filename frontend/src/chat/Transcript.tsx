@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Chat";
 import type { assistant, desktop, store } from "../../wailsjs/go/models";
@@ -17,9 +17,11 @@ const pageSize = 60;
 
 /** Reads the end of a conversation, and more of it on request. */
 export function useTranscript(id: string) {
-  const [limit, setLimit] = useState(pageSize);
-  const { data, error } = useLive("transcript", backend.Transcript, id, limit);
-  return { transcript: data, error, showEarlier: () => setLimit(limit + pageSize) };
+  const [from, setFrom] = useState(-pageSize);
+  const { data, error, isFetchedAfterMount } = useLive("transcript", backend.Transcript, id, from);
+  // The first message shown stays put as more arrive, or all below it would move.
+  if (from < 0 && isFetchedAfterMount && data?.messages[0]) setFrom(data.messages[0].seq);
+  return { transcript: from < 0 ? undefined : data, error, showEarlier: () => setFrom(Math.max(1, from - pageSize)) };
 }
 
 type Props = {
@@ -35,11 +37,7 @@ export function Transcript({ transcript: { conversation, messages }, showEarlier
   const answer = useChange(answerCard);
   return (
     <div className="transcript">
-      {(messages[0]?.seq ?? 1) > 1 && (
-        <button className="button" onClick={showEarlier}>
-          Show earlier messages
-        </button>
-      )}
+      <Earlier first={messages[0]?.seq ?? 1} onShow={showEarlier} />
       {messages.map((message) => {
         if (message.role !== "call") return <Words key={message.seq} message={message} />;
         const card = waiting.find(({ call }) => call === String(message.seq));
@@ -49,6 +47,30 @@ export function Transcript({ transcript: { conversation, messages }, showEarlier
       <Problem error={answer.error} />
       {conversation.status === "running" && <Arriving conversation={conversation.id} after={messages.at(-1)?.seq ?? 0} idle={waiting.length > 0} />}
     </div>
+  );
+}
+
+/** Offers the messages before the first, and keeps the reader's place when they arrive. WebKit does not by itself. */
+function Earlier({ first, onShow }: { first: number; onShow: () => void }) {
+  const place = useRef<{ first: number; scroller: Element; fromEnd: number }>(undefined);
+  useLayoutEffect(() => {
+    if (!place.current || place.current.first === first) return;
+    const { scroller, fromEnd } = place.current;
+    scroller.scrollTo({ top: scroller.scrollHeight - fromEnd });
+    place.current = undefined;
+  }, [first]);
+
+  function show() {
+    const scroller = document.querySelector("main")!;
+    place.current = { first, scroller, fromEnd: scroller.scrollHeight - scroller.scrollTop };
+    onShow();
+  }
+  return (
+    first > 1 && (
+      <button className="button" onClick={show}>
+        Show earlier messages
+      </button>
+    )
   );
 }
 

@@ -109,5 +109,6 @@ function TimeLeft({ until }: { until: number }) {
   const seconds = Math.max(0, Math.ceil((until - useNow(soon ? 1000 : 10_000)) / 1000));
   if (seconds < 100 && !soon) setSoon(true);
   const minutes = Math.round(seconds / 60);
-  return <span>{seconds < 90 ? `${seconds} s` : minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} h`} left</span>;
+  const hours = Math.round(minutes / 60);
+  return <span>{seconds < 90 ? `${seconds} s` : minutes < 120 ? `${minutes} min` : hours < 48 ? `${hours} h` : `${Math.round(hours / 24)} days`} left</span>;
 }

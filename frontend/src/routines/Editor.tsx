@@ -1,10 +1,11 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Routines";
 import type { store } from "../../wailsjs/go/models";
 import { useChange } from "../backend";
 import { ModelPicker } from "../chat/Models";
 import { PlaceFields } from "../chat/Place";
+import { useKept } from "../chat/useKept";
 import { Dialog } from "../ui/Dialog";
 import { TextArea, TextField } from "../ui/fields";
 import { Page, Problem, Section } from "../ui/Page";
@@ -17,17 +18,36 @@ export function blankRoutine(modelId: string): store.Routine {
 }
 
 export function Editor({ routine, onClose }: { routine: store.Routine; onClose: (id: string) => void }) {
-  const [draft, setDraft] = useState(routine);
+  const [draft, setDraft, forget] = useKept(`routine ${routine.id}`, routine);
+  const [proposals, setProposals] = useState(0);
   const [confirming, setConfirming] = useState(false);
-  const edit = (changes: Partial<store.Routine>) => setDraft((current) => ({ ...current, ...changes }));
-  const propose = useChange(async () => edit({ writes: await backend.Propose(draft) }));
+  const edit = (changes: Partial<store.Routine>) => setDraft({ ...draft, ...changes });
+  const propose = useChange(backend.Propose);
   // The backend says whether a change needs confirming, and then saves nothing.
   const save = useChange(async (confirmed: boolean) => {
     const { id, needsConfirming } = await backend.Save(draft, confirmed);
     if (needsConfirming) setConfirming(true);
-    else onClose(id);
+    else close(id);
   });
-  const [listing, setListing] = useState(routine.id !== "");
+  const listing = routine.id !== "" || proposals > 0;
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (proposals > 0) list.current?.scrollIntoView();
+  }, [proposals]);
+
+  // A proposal arrives late, and must not undo what was typed meanwhile.
+  const latest = useRef(edit);
+  useEffect(() => {
+    latest.current = edit;
+  });
+  function askModel() {
+    if (!propose.isPending) propose.mutate(draft, { onSuccess: (writes) => latest.current({ writes }), onSettled: () => setProposals((n) => n + 1) });
+  }
+
+  function close(id: string) {
+    forget();
+    onClose(id);
+  }
 
   return (
     <Page title={routine.id ? `Edit ${routine.name}` : "New routine"} lead="A routine never stops to ask. Setting it up is the approval.">
@@ -38,20 +58,20 @@ export function Editor({ routine, onClose }: { routine: store.Routine; onClose: 
       </div>
       <PlaceFields place={draft} onChange={edit} />
       <ScheduleFields cron={draft.cron} zone={draft.zone} onChange={edit} />
-      {listing && (
+      <div ref={list} hidden={!listing}>
         <Section title="What it may change" lead="Reads and ticked writes run, and other writes are refused. Anything destructive, guarded, private or set to Ask is held: it does not run, and the routine goes on.">
           <Problem error={propose.error} />
           <WriteFields writes={draft.writes} hasFolder={draft.folder.trim() !== ""} onChange={(writes) => edit({ writes })} />
         </Section>
-      )}
+      </div>
       <div className="dock">
         <Problem error={!confirming && save.error} />
         <div className="dock-row">
-          <button className="button quiet" onClick={() => onClose(routine.id)}>
+          <button className="button quiet" onClick={() => close(routine.id)}>
             Cancel
           </button>
           <span className="grow" />
-          <button className={listing ? "button" : "button solid"} aria-busy={propose.isPending} onClick={() => propose.isPending || propose.mutate(undefined, { onSettled: () => setListing(true) })}>
+          <button className={listing ? "button" : "button solid"} aria-busy={propose.isPending} onClick={askModel}>
             Propose its writes
           </button>
           {listing && (
@@ -62,7 +82,7 @@ export function Editor({ routine, onClose }: { routine: store.Routine; onClose: 
         </div>
       </div>
       {confirming && (
-        <Dialog title={`Confirm ${draft.name}`} description="Each time it runs, it may do this without asking:" confirm="Confirm and save" change={save} onConfirm={() => save.mutate(true)} onClose={() => setConfirming(false)}>
+        <Dialog title={`Confirm ${draft.name}`} description="Each time it runs, it may:" confirm="Confirm and save" change={save} onConfirm={() => save.mutate(true)} onClose={() => setConfirming(false)}>
           <WriteList writes={draft.writes} />
           <Warnings writes={draft.writes} />
         </Dialog>
