@@ -65,14 +65,14 @@ func (s *Service) keepLog(ctx context.Context) {
 
 // TendLog indexes the log, exports it for the organization, and applies retention. It reports whether all is indexed.
 func (s *Service) TendLog(ctx context.Context) (done bool, err error) {
-	s.Policies.exportMu.Lock()
-	defer s.Policies.exportMu.Unlock()
+	s.upkeepMu.Lock()
+	defer s.upkeepMu.Unlock()
 	done, err = s.store.IndexLog(ctx)
 	// Rows that are owed to an organization are kept until it has them.
 	if err = errors.Join(err, s.exportForOrganization()); err == nil {
 		err = s.applyRetention(ctx)
 	}
-	s.Policies.upkeepProblem.Store(&err)
+	s.upkeepProblem.Store(&err)
 	s.store.Grown.Notify()
 	return done, err
 }
@@ -92,7 +92,7 @@ func (s *Service) applyRetention(ctx context.Context) error {
 
 // LogProblem returns what last went wrong in looking after the log, if it still does.
 func (s *Service) LogProblem() error {
-	if problem := s.Policies.upkeepProblem.Load(); problem != nil {
+	if problem := s.upkeepProblem.Load(); problem != nil {
 		return *problem
 	}
 	return nil

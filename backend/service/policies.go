@@ -34,10 +34,6 @@ type Policies struct {
 	refreshMu sync.Mutex
 	// unenrolled is why an enrolled device has no policy yet.
 	unenrolled atomic.Pointer[error]
-
-	// exportMu admits one round of the log's upkeep at a time, and upkeepProblem is how the last went.
-	exportMu      sync.Mutex
-	upkeepProblem atomic.Pointer[error]
 }
 
 func (p *Policies) enrolmentProblem() error {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -68,6 +69,9 @@ type Service struct {
 	cancelSignIn atomic.Pointer[context.CancelFunc]
 	// identityMu orders changes of who is signed in, and of policies.
 	identityMu sync.Mutex
+	// upkeepMu admits one TendLog at a time. upkeepProblem is how the last one ended.
+	upkeepMu      sync.Mutex
+	upkeepProblem atomic.Pointer[error]
 	// undo holds what Close must do, last first.
 	undo []func() error
 }
@@ -128,10 +132,13 @@ func (s *Service) claim(folder string) error {
 		return unusable(err)
 	}
 	lock := flock.New(filepath.Join(folder, "byleave.lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return unusable(err)
-	} else if !locked {
+	// A gate that was killed while it started a server holds the lock a moment longer, through that child.
+	ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("%w with the data folder %s", ErrRunning, folder)
+	} else if err != nil {
+		return unusable(err)
 	}
 	s.undo = append(s.undo, lock.Unlock)
 	return nil

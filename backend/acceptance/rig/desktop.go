@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -48,10 +49,15 @@ func (m *Machine) AwaitBusName(name string) {
 }
 
 // StartKeyring runs an unlocked GNOME keyring on the machine's session bus.
-func (m *Machine) StartKeyring() {
+func (m *Machine) StartKeyring() *Process {
 	m.T.Helper()
-	keyring := exec.Command("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+	keyring := exec.Command("gnome-keyring-daemon", "--foreground", "--replace", "--unlock", "--components=secrets")
 	keyring.Stdin = strings.NewReader("keyring passphrase")
-	m.Daemon(keyring)
-	m.AwaitBusName("org.freedesktop.secrets")
+	started := m.Daemon(keyring)
+	Eventually(m.T, "the keyring", func() bool {
+		owner, _ := exec.Command("gdbus", "call", "--session", "--dest", "org.freedesktop.DBus", "--object-path", "/",
+			"--method", "org.freedesktop.DBus.GetConnectionUnixProcessID", "org.freedesktop.secrets").Output()
+		return strings.Contains(string(owner), fmt.Sprintf(" %d,", started.Process.Pid))
+	})
+	return started
 }

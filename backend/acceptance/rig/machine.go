@@ -53,7 +53,7 @@ func Build(folder string, packages ...string) (string, error) {
 }
 
 var programs = sync.OnceValues(func() (string, error) {
-	return Build("bin", "./backend/cmd/byleave", "./backend/cmd/byleave-serve", "./backend/acceptance/echoserver",
+	return Build("bin", "./backend/cmd/byleave", "./backend/cmd/byleave-serve", "./backend/acceptance/echoserver", "./backend/acceptance/busygate",
 		"github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 })
 

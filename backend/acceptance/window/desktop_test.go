@@ -21,7 +21,8 @@ type desktop struct {
 	app *rig.Process
 }
 
-func newDesktop(t *testing.T) *desktop {
+// newBareDesktop has no keyring, notifications or tray.
+func newBareDesktop(t *testing.T) *desktop {
 	t.Helper()
 	d := &desktop{Machine: rig.New(t)}
 	d.Bin = filepath.Join(rig.Root, "build", "bin")
@@ -29,8 +30,14 @@ func newDesktop(t *testing.T) *desktop {
 	rig.Eventually(t, "the X server", func() bool { return strings.HasSuffix(screen.Stdout(), "\n") })
 	t.Setenv("DISPLAY", ":"+strings.TrimSpace(screen.Stdout()))
 	d.StartBus()
-	d.StartKeyring()
 	d.Daemon(exec.Command("openbox"))
+	return d
+}
+
+func newDesktop(t *testing.T) *desktop {
+	t.Helper()
+	d := newBareDesktop(t)
+	d.StartKeyring()
 
 	// dunst offers actions through a menu program. This one notes what was offered, and picks what the test wrote.
 	d.Write(d.Home+"/menu", `tee "$HOME/offered" | grep -m 1 -F "#$(cat "$HOME/pick") ("`)

@@ -1,0 +1,2 @@
+// Package faults tests the gate while the machine under it fails.
+package faults

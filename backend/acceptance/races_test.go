@@ -1,0 +1,97 @@
+package acceptance
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"byleave/backend/action"
+	"byleave/backend/policy"
+
+	"byleave/backend/acceptance/rig"
+)
+
+func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
+	// The first server starts a thread that stays, for every later one to be started from.
+	m := withEcho(t)
+	rig.Must(t, m.Close())
+	others := goleak.IgnoreCurrent()
+	m = rig.New(t).Start()
+	user := m.Gate.Governance().User.Name
+	rig.Must(t, m.CreateOrganization("Acme"))
+	random := rand.New(rand.NewPCG(8, 3))
+	rivals := []struct {
+		name       string
+		race, undo func(text string, p pending) error
+	}{
+		{name: "sign-out", race: func(string, pending) error { return m.SignOut() }, undo: func(string, pending) error { return m.SignIn(user, "") }},
+		{name: "switch", race: func(string, pending) error { return m.Switch("Personal") }, undo: func(string, pending) error { return m.Switch("Acme") }},
+		{name: "deny", race: func(text string, _ pending) error {
+			return m.Gate.Restrict(rule(policy.Deny, policy.TargetCommand, text))
+		}},
+		{name: "leaving", race: func(_ string, p pending) error { p.leave(); return nil }},
+	}
+	for i := range 25 * len(rivals) {
+		rival := rivals[i%len(rivals)]
+		rig.Must(t, m.Switch("Acme"))
+		text := fmt.Sprint("make ", rival.name, i, "x")
+		p := ask(m, text)
+		card, headStart := m.Cards(1)[0], time.Duration(random.IntN(2000)-1000)*time.Microsecond
+		var racer sync.WaitGroup
+		var answered error
+		racer.Go(func() {
+			time.Sleep(headStart)
+			answered = m.Reply(card, always)
+		})
+		time.Sleep(-headStart)
+		rig.Must(t, rival.race(text, p))
+		racer.Wait()
+		if rival.undo != nil {
+			rig.Must(t, rival.undo(text, p))
+		}
+		outcome := <-p.outcome
+		choices, _ := m.Desk.Choices(text, 10)
+		// A caller that has left is told so, even if the answer came first.
+		won, allowed := answered == nil, outcome.Result == action.Allowed
+		if allowed != won && (allowed || rival.name != "leaving") || (len(choices) == 1) != (won && rival.name != "sign-out") {
+			t.Fatalf("%s: the answer got %v, the caller %s, and %d choices are stored", text, answered, outcome.Result, len(choices))
+		}
+	}
+	if rows := len(m.Log()); rows != 25*len(rivals) {
+		t.Errorf("%d rows", rows)
+	}
+
+	addEcho(m, "echo")
+	agent := m.Agent("echo")
+	agent.Succeeds(agent.Call("get_echo", `{}`))
+	agent.Call("create_item", `{}`)
+	m.Cards(1)
+	rig.Must(t, m.Close())
+	agent.Stop()
+	goleak.VerifyNone(t, others)
+}
+
+func TestAnAnswerRacesExpiry(t *testing.T) {
+	m := rig.New(t).Start()
+	m.Write(m.Data+"/byleave.toml", `card_timeout = "2s"`)
+	waiting := make([]pending, 60)
+	for i := range waiting {
+		waiting[i] = ask(m, fmt.Sprint("make ", i))
+	}
+	taken := make(chan bool, len(waiting))
+	for i, card := range m.Cards(len(waiting)) {
+		time.AfterFunc(time.Until(time.UnixMilli(card.ExpiresAt+int64(i-40))), func() { taken <- m.Reply(card, once) == nil })
+	}
+	counts := map[any]int{}
+	for _, p := range waiting {
+		counts[<-taken]++
+		counts[(<-p.outcome).Result]++
+	}
+	if counts[true] != counts[action.Allowed] || counts[false] != counts[action.Expired] || len(m.Log()) != len(waiting) {
+		t.Errorf("answers and outcomes disagree: %v", counts)
+	}
+}
