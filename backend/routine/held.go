@@ -89,9 +89,9 @@ func (rs *Routines) await(ctx context.Context, who policy.Identity, held store.H
 		claimed = claimed || err == nil
 		return err
 	}})
-	if !claimed && (ctx.Err() != nil || rs.Runner.Who() != who) {
-		// Nobody answered, so it stays held until its organization is next active.
-		return nil
+	if claimed || ctx.Err() == nil && rs.Runner.Who() == who {
+		return rs.Runner.Save(save)
 	}
-	return rs.Runner.Save(save)
+	// Nobody answered, so it stays held until its organization is next active.
+	return nil
 }

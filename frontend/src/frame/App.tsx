@@ -1,14 +1,14 @@
 import "./frame.css";
 
 import { Bot, Building2, CalendarClock, History, Inbox, MessagesSquare, Plug, ScrollText, SlidersHorizontal } from "lucide-react";
-import { use, useEffect, useState } from "react";
+import { use, useEffect, useRef, useState } from "react";
 
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
 import type { service } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
 import { Activity } from "../activity/Activity";
 import { Agents } from "../agents/Agents";
-import { useLive } from "../backend";
+import { queryClient, useLive } from "../backend";
 import { Chat } from "../chat/Chat";
 import { Connectors } from "../connectors/Connectors";
 import { useWaiting } from "../needs-you/cards";
@@ -51,6 +51,14 @@ export function App() {
     void follow();
     return EventsOn("navigate", () => void follow());
   }, []);
+
+  // A screen shows what it last read while it reads again, and that may be another user's.
+  const owner = `${identity.data?.user}/${identity.data?.organization}`;
+  const lastOwner = useRef(owner);
+  useEffect(() => {
+    if (lastOwner.current !== owner) queryClient.removeQueries({ type: "inactive" });
+    lastOwner.current = owner;
+  }, [owner]);
 
   if (!identity.data) return <Problem error={identity.error} />;
   const { user } = identity.data;
