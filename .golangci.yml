@@ -40,8 +40,10 @@ linters:
     presets: [std-error-handling]
     paths: [node_modules]
     rules:
-      - { linters: [forbidigo], path-except: "backend/(socket|gateway)/" }
+      - { linters: [forbidigo], path-except: "backend/(socket|gateway|assistant|chat|routine)/" }
       - { linters: [forbidigo], path: _test\.go }
+      # Agents still set log levels, and a gateway carries what they send.
+      - { linters: [staticcheck], text: "MetaKeyLogLevel is deprecated" }
 formatters:
   enable: [gofmt]
   exclusions:

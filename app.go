@@ -27,8 +27,10 @@ func newApp() *app { return &app{desktop: desktop.New(), started: make(chan stru
 
 func (a *app) startup(ctx context.Context) {
 	a.ctx = ctx
-	if err := a.desktop.Start(a, strings.Join(os.Args[1:], " ")); err != nil {
-		// The main thread is inside GTK, with nothing open that would need closing.
+	// The main thread is inside GTK, with nothing open that would need closing.
+	if err := a.desktop.Start(a, strings.Join(os.Args[1:], " ")); errors.Is(err, desktop.ErrHandedOver) {
+		os.Exit(0)
+	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "byleave:", err)
 		os.Exit(1)
 	}

@@ -17,13 +17,13 @@ import (
 func withEcho(t *testing.T, args ...string) *rig.Machine {
 	t.Helper()
 	m := rig.New(t).Start()
-	addEcho(m, "echo", args...)
+	addEcho(m, args...)
 	return m
 }
 
-func addEcho(m *rig.Machine, name string, args ...string) {
+func addEcho(m *rig.Machine, args ...string) {
 	m.T.Helper()
-	m.AddConnector(name, append([]string{"--", m.Bin + "/echoserver", "-heard", m.Home + "/heard"}, args...)...)
+	m.AddConnector("echo", append([]string{"--", m.Bin + "/echoserver", "-heard", m.Home + "/heard"}, args...)...)
 }
 
 func heard(m *rig.Machine) string {
@@ -166,7 +166,7 @@ func TestCombinedNamesFitEveryAgentAndNeverCollide(t *testing.T) {
 	m := rig.New(t).Start()
 	own := []string{"get-a", "get_a", "get.a", "get/a", "get_" + strings.Repeat("long", 30) + "1", "get_" + strings.Repeat("long", 30) + "2", "get_é"}
 	m.Write(m.Home+"/tools", `[{"name":"`+strings.Join(own, `"},{"name":"`)+`"}]`)
-	addEcho(m, "echo", "-tools", m.Home+"/tools")
+	addEcho(m, "-tools", m.Home+"/tools")
 	agent := m.Agent()
 	tools, seen := agent.Do("tools/list", `{}`).Get("result.tools").Array(), map[string]bool{}
 	for i, want := range own {

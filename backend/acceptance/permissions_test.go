@@ -102,7 +102,7 @@ func TestNewAndChangedToolsWaitForTheirOwner(t *testing.T) {
 	m := rig.New(t).Start()
 	define := func(more string) { m.Write(m.Home+"/tools", `[{"name":"get_echo"},`+more+`]`) }
 	define(`{"name":"create_item","description":"Makes an item.","inputSchema":{"type":"object","title":"t"}},{"name":"put","annotations":{"destructiveHint":true}}`)
-	addEcho(m, "echo", "-tools", m.Home+"/tools")
+	addEcho(m, "-tools", m.Home+"/tools")
 	rig.Must(t, save(m, map[string]string{"create_item": "allow"}))
 	agent := m.Agent("echo")
 	redefine := func(more string) {

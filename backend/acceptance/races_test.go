@@ -65,7 +65,7 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 		t.Errorf("%d rows", rows)
 	}
 
-	addEcho(m, "echo")
+	addEcho(m)
 	agent := m.Agent("echo")
 	agent.Succeeds(agent.Call("get_echo", `{}`))
 	agent.Call("create_item", `{}`)

@@ -127,7 +127,7 @@ func (c *call) ask(ctx context.Context, a action.Action) error {
 
 // judge is the one place where the assistant asks the gate.
 func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
-	request.Routine, request.HeldUntil = c.job.Routine, c.release.Until
+	request.Routine, request.HeldUntil, request.Resumed = c.job.Routine, c.release.Until, c.job.Routine == nil
 	facts := request.Tool
 	// Checked with the gate locked, so that no run is ever judged by another organization's rules.
 	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"byleave/backend/action"
+	"byleave/backend/connector"
 )
 
 const commandLimit = 10 * time.Minute
@@ -33,7 +34,7 @@ func (c *call) runCommand(ctx context.Context, arguments *localArguments) (strin
 	// Without --norc, Bash can take itself for a remote shell and read start-up files.
 	cmd := exec.CommandContext(ctx, bash, "--norc", "-c", "--", arguments.Command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.caller.Folder, &output, &output, time.Second
-	cmd.Env = slices.DeleteFunc(append(os.Environ(), "PWD="+cmd.Dir), withheld.MatchString)
+	cmd.Env = slices.DeleteFunc(append(os.Environ(), "PWD="+cmd.Dir, "PATH="+connector.PersonsPath()), withheld.MatchString)
 	cmd.SysProcAttr, cmd.Cancel = ownGroup(), func() error { return endGroup(cmd.Process) }
 	if err := cmd.Start(); err != nil {
 		return "", fmt.Errorf("the command could not be started: %w", err)

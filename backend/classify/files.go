@@ -21,7 +21,7 @@ var fileOps = map[action.FileOp]struct {
 	action.OpList:    {action.KindRead, action.Read, program.List, "lists names of files"},
 	action.OpSearch:  {action.KindRead, action.Read, program.Search, "searches files"},
 	action.OpWrite:   {action.KindEdit, action.Write, program.Write, "writes a file"},
-	action.OpReplace: {action.KindEdit, action.Write, program.Write, "changes a file"},
+	action.OpReplace: {action.KindEdit, action.Write, program.Update, "changes a file"},
 	action.OpDelete:  {action.KindEdit, action.Destructive, program.Change, "deletes a file"},
 }
 

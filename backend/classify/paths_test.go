@@ -46,7 +46,7 @@ func TestEveryWayToReadAPrivateFileHasTheSameKey(t *testing.T) {
 			"find . -name .env | xargs cat", "find . -name '.e*' -exec cat {} +", "rg x .env", "rg -g .env x", "grep -f .env a", "dd if=.env",
 			"docker run --env-file .env a", "unlisted --config=.env", `python -c "print(open('.env').read())"`, "env -C src cat ../.env",
 			"date -f .env", "wc --files0-from=.env", "git log -L1,9:.env", "git log -U1 .env", "man ./.env", "ag -r x .env",
-		), fileAction(action.OpRead, "notes"), searchAction("", ".env"), toolAction("read_text_file", `{"path":".env"}`),
+		), fileAction(action.OpRead, "notes"), fileAction(action.OpReplace, ".env"), searchAction("", ".env"), toolAction("read_text_file", `{"path":".env"}`),
 			toolAction("read_multiple_files", `{"paths":["a","~/app/.env"]}`), toolAction("run", `{"command":"cat .env"}`),
 			action.Action{Kind: action.KindFetch, URL: "file://" + filepath.ToSlash(m.path("app/%2Eenv"))}),
 		"other/.env": commandActions("grep -r x ../other", "cd ~/other; grep -Rn x", "rg --hidden x ~/other", "tar czf a.tgz ../other", "cp -r ../other x",

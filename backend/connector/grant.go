@@ -31,7 +31,7 @@ const (
 type grant struct {
 	c *Connector
 	// challenge is the server's last demand for a sign-in. It is nil while none is needed.
-	challenge atomic.Pointer[http.Response]
+	challenge atomic.Pointer[demand]
 
 	// mu is held across the keyring and a refresh, and guards the fields below it.
 	mu     sync.Mutex
@@ -47,10 +47,15 @@ type savedGrant struct {
 
 func (g *grant) vaultID() string { return g.c.id + grantSuffix }
 
+type demand struct {
+	status int
+	header http.Header
+}
+
 func (g *grant) needsSignIn() bool { return g.challenge.Load() != nil }
 
 func (g *grant) challenged(status int, challenge []string) error {
-	g.challenge.Store(&http.Response{StatusCode: status, Header: http.Header{"Www-Authenticate": challenge}, Body: http.NoBody})
+	g.challenge.Store(&demand{status, http.Header{"Www-Authenticate": challenge}})
 	g.c.m.opts.Changed.Notify()
 	return ErrSignIn
 }

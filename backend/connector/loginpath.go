@@ -4,10 +4,22 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 )
+
+// PersonsPath returns the PATH that a command would have in the person's terminal.
+func PersonsPath() string {
+	return joinAbsolute(append(filepath.SplitList(loginPath()), filepath.SplitList(os.Getenv("PATH"))...))
+}
+
+// joinAbsolute makes a PATH. A relative folder in it would let a project supply any program.
+func joinAbsolute(folders []string) string {
+	return strings.Join(slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) }), string(filepath.ListSeparator))
+}
 
 // loginPath is the PATH of the person's shell. An app started from the desktop
 // does not get it, and version managers keep npx and uvx there.

@@ -89,8 +89,7 @@ func locate(launch *client.Launch) (program, path string, err error) {
 	if program == "" {
 		return "", "", fmt.Errorf("the command %s was not found; install it, or give its full path", present.Brief(name, 200))
 	}
-	folders = slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) })
-	return program, strings.Join(folders, string(filepath.ListSeparator)), nil
+	return program, joinAbsolute(folders), nil
 }
 
 func findIn(folders []string, name string) string {

@@ -94,5 +94,5 @@ func (c *Connector) authorize(ctx context.Context, openBrowser func(string)) err
 	if err != nil {
 		return err
 	}
-	return handler.Authorize(ctx, request, challenge)
+	return handler.Authorize(ctx, request, &http.Response{StatusCode: challenge.status, Header: challenge.header, Body: http.NoBody})
 }

@@ -64,7 +64,7 @@ func (c *Connectors) Add(form NewConnector) (string, error) {
 }
 
 func unquoted(value string) string {
-	if len(value) >= 2 && value[0] == value[len(value)-1] && strings.Contains(`"'`, value[:1]) {
+	if len(value) >= 2 && value[0] == value[len(value)-1] && strings.ContainsAny(value[:1], `"'`) {
 		return value[1 : len(value)-1]
 	}
 	return value

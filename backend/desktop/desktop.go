@@ -59,6 +59,9 @@ func (a *App) Screens() []any {
 	}
 }
 
+// ErrHandedOver is returned by Start when a gate that was already running has opened the link.
+var ErrHandedOver = errors.New("the link was opened in the Byleave that is already running")
+
 // Start starts the gate. If one is running already, its window is shown instead, and that is an error.
 func (a *App) Start(shell Shell, argument string) error {
 	a.shell, a.notifications, a.argument = shell, notificationsOf(shell), argument
@@ -76,6 +79,9 @@ func (a *App) Start(shell Shell, argument string) error {
 		}
 	}
 	if errors.Is(err, service.ErrRunning) && a.showOther(folder) == nil {
+		if strings.HasPrefix(argument, client.LinkScheme) {
+			return ErrHandedOver
+		}
 		return err
 	} else if err != nil {
 		// Started from a desktop icon, the app has no terminal to complain in.

@@ -32,6 +32,9 @@ type Request struct {
 	Routine *policy.Routine
 	// HeldUntil, with Routine, gives a held action a card after all, which lasts until then.
 	HeldUntil time.Time
+	// Resumed is set for a caller whose mode came from Resume. If that session has
+	// ended, the request is cancelled, as a new one might have a looser mode.
+	Resumed bool
 	// OnWait, if set, is called once the request has a card.
 	OnWait func()
 }
@@ -118,7 +121,7 @@ func (g *Gate) admit(req *Request, startSession bool) *request {
 	// This notices a machine file that has changed.
 	g.Governance()
 	r := &request{Request: req, id: uuid.NewString(), arrived: time.Now()}
-	r.session, r.mode = g.sessionFor(&req.Caller, startSession)
+	r.session, r.mode = g.sessionFor(&req.Caller, startSession && !req.Resumed)
 	return r
 }
 

@@ -67,7 +67,7 @@ func keyOf(c *action.Caller) sessionKey {
 }
 
 // sessionFor returns a caller's session and its present mode. If there is none
-// and start is false, it returns one that nothing else will see.
+// and start is false, it returns one that has already ended.
 func (g *Gate) sessionFor(c *action.Caller, start bool) (*session, action.Mode) {
 	key := keyOf(c)
 	g.mu.RLock()
@@ -103,7 +103,7 @@ func (g *Gate) sessionFor(c *action.Caller, start bool) (*session, action.Mode) 
 			g.pruneLocked()
 		}
 		g.opts.Changed.Notify()
-	} else if start {
+	} else {
 		s.ended = true
 	}
 	return s, s.mode

@@ -139,6 +139,7 @@ func (s *Service) SignOutEffects() ([]string, error) {
 		"Erases " + present.Count(choices, "remembered choice") + " on this device, in every organization",
 		"Cancels " + present.Count(s.Gate.Status().Waiting, "waiting card"),
 		"Ends " + present.Count(len(s.Desk.Sessions()), "session") + " and stops " + present.Count(len(s.Connectors.All()), "connector"),
+		"Stops routines, and drops the calls that they hold",
 	}, err
 }
 

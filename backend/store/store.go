@@ -15,7 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mattn/go-sqlite3"
+	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
 
 	"byleave/backend/watch"
@@ -114,9 +114,9 @@ var (
 	errBeingRead = errors.New("another program is reading the database")
 )
 
+// damaged goes by SQLite's wording, as its codes need cgo and other systems' builds are vetted without.
 func damaged(err error) bool {
-	var failure sqlite3.Error
-	return errors.Is(err, errDamaged) || errors.As(err, &failure) && (failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB)
+	return errors.Is(err, errDamaged) || strings.Contains(err.Error(), "malformed") || strings.Contains(err.Error(), "not a database")
 }
 
 // checkRules looks for damage in the tables whose loss would loosen the gate. They are small, unlike the log.

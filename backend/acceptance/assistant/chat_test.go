@@ -119,3 +119,17 @@ func TestSwitchingStopsAChatAndHidesIt(t *testing.T) {
 		t.Errorf("got %+v", calls)
 	}
 }
+
+func TestAChatWhoseSessionWasEndedDoesNotFallToALooserMode(t *testing.T) {
+	m := newMachine(t, assistant.OpenAI)
+	rig.Must(t, m.Desk.SetDefaultMode(action.ModeBypass))
+	id := m.chat("manual", command("touch a"))
+	m.Cards(1)
+	m.script(command("touch b"))
+	job, err := m.Chats.Open(id)
+	rig.Must(t, err)
+	m.Gate.EndSession(new(job.Caller()))
+	calls := m.ended(id, store.Call)
+	rig.Contains(t, calls[1].Text, "its session ended")
+	m.Exists("b", false)
+}
