@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [webkit2_41, window, agents]
+  build-tags: [webkit2_41, window, agents, bench]
 linters:
   enable: [bodyclose, depguard, errorlint, exhaustive, forbidigo, gocritic, misspell, nilerr, revive, unconvert, unparam]
   settings:

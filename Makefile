@@ -1,6 +1,7 @@
 # make run     build and open the app, or the terminal gate if there is no display
 # make test    run every test; make e2e runs the browser suites alone, SUITE=name one of them
 # make build   leave the three programs in build/bin
+# make bench   time the programs against their floors; SUITE=name runs one benchmark
 # make lint    run the linters
 
 GOLANGCI_LINT_VERSION := v2.15.0
@@ -14,7 +15,7 @@ ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
-.PHONY: run build headless app frontend bindings test test-setup test-go test-window test-agents e2e lint clean
+.PHONY: run build headless app frontend bindings test test-setup test-go test-window test-agents e2e bench lint clean
 .NOTPARALLEL:
 
 run:
@@ -62,6 +63,9 @@ e2e: test-setup headless frontend $(TEST_PACKAGES)
 	go build -trimpath -tags dev,webkit2_41 -o build/test/byleave-dev .
 	go build -trimpath -o build/test/bin/ ./backend/acceptance/echoserver github.com/modelcontextprotocol/go-sdk/conformance/everything-server
 	cd frontend && xvfb-run --auto-servernum npm run --silent e2e -- $(SUITE)
+
+bench: test-setup build
+	go test -tags bench -run '^$$' -bench '$(or $(SUITE),.)' -benchtime 1x -timeout 0 -v ./backend/acceptance/bench
 
 lint: bindings $(FRONTEND_PACKAGES) $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run $(GO_PACKAGES)

@@ -22,7 +22,8 @@ const defaultTools = `[
 ]`
 
 var (
-	toolsFile = flag.String("tools", "", "read the list of tools from this file each time, two to a page")
+	toolsFile = flag.String("tools", "", "read the list of tools from this file each time")
+	pageSize  = flag.Int("page", 2, "list this many of them at a time")
 	heardFile = flag.String("heard", "", "append each line received to this file")
 	touchy    = flag.Bool("touchy", false, "exit on any request that comes before initialize")
 
@@ -88,7 +89,7 @@ func page(start int) string {
 	if err != nil || json.Unmarshal(data, &tools) != nil {
 		log.Fatal("cannot read ", *toolsFile)
 	}
-	end, next := min(start+2, len(tools)), ""
+	end, next := min(start+*pageSize, len(tools)), ""
 	if end < len(tools) {
 		next = fmt.Sprintf(`,"nextCursor":"%d"`, end)
 	}

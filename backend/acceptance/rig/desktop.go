@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -27,6 +28,19 @@ func (m *Machine) Daemon(cmd *exec.Cmd) *Process {
 func (m *Machine) Output(program string, args ...string) string {
 	m.T.Helper()
 	return Spawn(m.T, exec.Command(program, args...)).Exits(0).Stdout()
+}
+
+// App prepares byleave-app, which only make build leaves.
+func (m *Machine) App(args ...string) *exec.Cmd {
+	return exec.Command(filepath.Join(Root, "build", "bin", "byleave-app"), args...)
+}
+
+// StartDisplay gives the machine an X server of its own.
+func (m *Machine) StartDisplay(args ...string) {
+	m.T.Helper()
+	screen := m.Daemon(exec.Command("Xvfb", append([]string{"-displayfd", "1", "-nolisten", "tcp", "-noreset"}, args...)...))
+	Eventually(m.T, "the X server", func() bool { return strings.HasSuffix(screen.Stdout(), "\n") })
+	m.T.Setenv("DISPLAY", ":"+strings.TrimSpace(screen.Stdout()))
 }
 
 // StartBus gives the machine a session bus of its own.

@@ -35,7 +35,7 @@ var Root = func() string {
 // developerEnv is the environment from before any test replaced it, for the Go toolchain.
 var developerEnv = os.Environ()
 
-// Build compiles packages into a folder under build/test, and returns that folder.
+// Build compiles packages, which flags may precede, into a folder under build/test, and returns that folder.
 func Build(folder string, packages ...string) (string, error) {
 	bin := filepath.Join(Root, "build", "test", folder)
 	if err := os.MkdirAll(bin, 0o755); err != nil {

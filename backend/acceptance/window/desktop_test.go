@@ -26,9 +26,7 @@ func newBareDesktop(t *testing.T) *desktop {
 	t.Helper()
 	d := &desktop{Machine: rig.New(t)}
 	d.Bin = filepath.Join(rig.Root, "build", "bin")
-	screen := d.Daemon(exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"))
-	rig.Eventually(t, "the X server", func() bool { return strings.HasSuffix(screen.Stdout(), "\n") })
-	t.Setenv("DISPLAY", ":"+strings.TrimSpace(screen.Stdout()))
+	d.StartDisplay("-screen", "0", "1400x900x24")
 	d.StartBus()
 	d.Daemon(exec.Command("openbox"))
 	return d
@@ -53,9 +51,9 @@ func newDesktop(t *testing.T) *desktop {
 	return d
 }
 
-func (d *desktop) launch() *rig.Process {
+func (d *desktop) launch(args ...string) *rig.Process {
 	d.T.Helper()
-	return d.Daemon(exec.Command(filepath.Join(d.Bin, "byleave-app")))
+	return d.Daemon(d.App(args...))
 }
 
 // open starts the app, after stopping any that it started before.

@@ -139,6 +139,10 @@ func TestNotificationsAndTheTray(t *testing.T) {
 	rig.Eventually(t, "the window", d.windowIsOpen)
 	d.answer("touch dismissed", "Deny")
 	dismissed.Exits(77)
+
+	t.Log("a link opens its page in the app that is running")
+	d.launch("byleave://activity").Exits(0)
+	d.see("Every decision")
 	d.tray("Quit Byleave")()
 	d.app.Exits(0)
 }
