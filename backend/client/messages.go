@@ -59,6 +59,9 @@ type Request struct {
 	Launch Launch        `json:"launch,omitzero"`
 	// Except names the connectors that an agent reaches another way, to leave out of the combined lists.
 	Except []string `json:"except,omitempty"`
+	// Lends says that the client's standard input and output follow the reply to OpMCP.
+	// The gate then speaks MCP on those, and replies once more when the agent has left.
+	Lends bool `json:"lends,omitempty"`
 	// Everywhere proposes a connector for all the user's organizations.
 	Everywhere bool `json:"everywhere,omitempty"`
 	// Filter, Follow and CSV are for OpLog.

@@ -14,7 +14,6 @@ import (
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
-	"byleave/backend/gateway"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
 )
@@ -82,19 +81,6 @@ func (x *exchange) status() *client.Reply {
 		text += "\nIt refuses everything: " + present.Escape(status.Obstacle)
 	}
 	return report(status, text)
-}
-
-func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Reply, error) {
-	if r.Name != "" {
-		if _, err := x.Connectors.Get(r.Name); err != nil {
-			return nil, err
-		}
-	}
-	if err := x.send(&client.Reply{}); err != nil {
-		return nil, err
-	}
-	x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), action.Caller{Folder: r.Caller.Folder}, gateway.Selection{Only: r.Name, Except: r.Except})
-	return nil, nil
 }
 
 func (x *exchange) connect(ctx context.Context, r *client.Request) (*client.Reply, error) {
