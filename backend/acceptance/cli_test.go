@@ -62,9 +62,13 @@ func TestOneGatePerDataFolder(t *testing.T) {
 	m := rig.New(t)
 	// Deep enough that the socket's path does not fit a socket address.
 	t.Setenv("BYLEAVE_HOME", filepath.Join(m.Home, strings.Repeat("a folder?#/", 12)))
+	m.Write(os.Getenv("BYLEAVE_HOME")+"/byleave.toml", `permission_mode = "plan"`)
 	first := m.Serve()
 	rig.Contains(t, m.Byleave("serve").Exits(1).Stderr(), "already running")
 	m.Byleave("run", "--", "ls").Exits(0)
+
+	rig.Contains(t, m.Byleave("check", "--", "touch", "x").Exits(0).Stdout(), "is Plan")
+	m.Exists("../.byleave", false)
 
 	first.Kill()
 	rig.Contains(t, m.Byleave("run", "--", "ls").Exits(69).Stderr(), "not running")

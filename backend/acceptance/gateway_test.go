@@ -259,3 +259,45 @@ func TestAHookAndTheGatewayShareOneCard(t *testing.T) {
 	m.Answer(deny)
 	impostor.Exits(2)
 }
+
+func TestResourcesAndPromptsAreReads(t *testing.T) {
+	m := rig.New(t).Start()
+	m.AddConnector("all", "--", m.Bin+"/everything-server")
+	agent := m.Agent("all")
+	agent.Succeeds(agent.Send("resources/read", `{"uri":"test://static-text"}`))
+	agent.Succeeds(agent.Send("prompts/get", `{"name":"test_simple_prompt"}`))
+	for _, row := range m.Log()[1:] {
+		if row.Class != "read" || row.DecidedBy != "mode" {
+			t.Errorf("got %+v", row)
+		}
+	}
+	private := agent.Send("resources/read", `{"uri":"file://`+m.Path(".env")+`"}`)
+	rig.Contains(t, m.Answer(deny).Reason, "private")
+	agent.Fails(private, "denied")
+}
+
+func TestAServerEndsWithItsClientAndAtSignOut(t *testing.T) {
+	m := withEcho(t)
+	for _, end := range []func(*rig.Agent){
+		func(agent *rig.Agent) { agent.Kill() },
+		func(agent *rig.Agent) { agent.Leave(); agent.Exits(0) },
+		func(*rig.Agent) { rig.Must(t, m.SignOut()) },
+	} {
+		agent := m.Agent("echo")
+		pid, err := strconv.Atoi(agent.Succeeds(agent.Call("get_echo", object{"variable": "pid"})))
+		rig.Must(t, err)
+		end(agent)
+		rig.Eventually(t, "the server to end", func() bool { return syscall.Kill(pid, 0) != nil })
+	}
+}
+
+func TestStreamsThatCannotBeLentAreRelayed(t *testing.T) {
+	m := withEcho(t)
+	m.Write("requests", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`+"\n")
+	requests, err := os.Open(m.Path("requests"))
+	rig.Must(t, err)
+	defer requests.Close()
+	cmd := m.Command("mcp", "echo")
+	cmd.Stdin = requests
+	rig.Contains(t, rig.Spawn(t, cmd).Exits(0).Stdout(), "get_echo")
+}

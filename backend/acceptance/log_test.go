@@ -75,3 +75,26 @@ func TestTamperingWithTheLogShows(t *testing.T) {
 		rig.Contains(t, m.Byleave("log", "verify").Exits(1).Stderr(), want)
 	}
 }
+
+func TestTheDigestCoversWhatTheRowLeavesOut(t *testing.T) {
+	m := rig.New(t).Start()
+	long := "echo " + strings.Repeat("x ", 5000)
+	ask(m, long+"a").ends(action.Allowed)
+	ask(m, long+"b").ends(action.Allowed)
+	if rows := m.Log(); rows[0].Detail != rows[1].Detail || rows[0].Digest == rows[1].Digest {
+		t.Errorf("got the digests %s and %s", rows[0].Digest, rows[1].Digest)
+	}
+}
+
+func TestWhatAgentsAskAfterASignOutIsNotShownToTheNextUser(t *testing.T) {
+	m := rig.New(t).Start()
+	rig.Must(t, m.SignOut())
+	ask(m.Start(), "cat salaries.txt").ends(action.Refused)
+	rig.Must(t, m.CreateAccount("guest", "correct horse"))
+	if rows := m.Log(); len(rows) > 0 {
+		t.Errorf("the guest sees %+v", rows)
+	}
+	rig.Must(t, m.SignOut())
+	rig.Must(t, m.SignIn("", ""))
+	rig.Contains(t, fmt.Sprint(m.Log()), "salaries")
+}

@@ -177,3 +177,14 @@ func TestAProjectChoiceHoldsInEveryWorktree(t *testing.T) {
 		t.Error("the home folder was taken for a project")
 	}
 }
+
+func TestASessionsProjectIsFixedWhenItStarts(t *testing.T) {
+	m := rig.New(t).Start()
+	allow(m, "npm test", project)
+	m.Write(m.Home+"/other/file", "")
+	moved := caller(m)
+	moved.Folder = m.Home + "/other"
+	request(m, moved, command("npm test")).ends(action.Allowed)
+	moved.Session = "two"
+	request(m, moved, command("npm test")).asks(m)
+}

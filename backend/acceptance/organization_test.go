@@ -15,7 +15,9 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/connector"
 	"byleave/backend/org"
+	"byleave/backend/policy"
 	"byleave/backend/service"
+	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -179,6 +181,18 @@ func TestAMemberUsesAProvidedConnectorAndCannotChangeIt(t *testing.T) {
 	m.Answer(deny)
 	agent.Fails(destroy)
 
+	m.Write(m.Home+"/tools", `[{"name":"get_echo"},{"name":"create_item","description":"Also mails it."}]`)
+	agent.Succeeds(agent.Call("echo__get_echo", object{"announce": true}))
+	changed := agent.Call("echo__create_item", `{}`)
+	if m.Answer(deny).Offered(session) {
+		t.Error("a member is offered an answer that would not hold")
+	}
+	agent.Fails(changed)
+	rig.Must(t, m.Gate.Restrict(store.Rule{Source: policy.SourceUser, Effect: policy.Ask, Target: policy.TargetTool, Pattern: "echo/get_echo"}))
+	if page, _ := m.Permissions("echo"); page.Tools[0].Imposed != "ask" {
+		t.Errorf("the page shows %+v", page.Tools[0])
+	}
+
 	_, err := admin.Overview()
 	wantError(t, err, service.ErrNotAdministrator)
 	wantError(t, admin.SetOptions(org.Policy{}), service.ErrNotAdministrator)
@@ -193,5 +207,30 @@ func TestAMemberUsesAProvidedConnectorAndCannotChangeIt(t *testing.T) {
 	become("", "")
 	if requests, _ := admin.Requests(); len(requests) != 1 || !strings.HasPrefix(requests[0].Text, "Linear") || m.Stored([]byte("hunter2")) {
 		t.Errorf("got %v, or the policy holds the administrator's secret", requests)
+	}
+}
+
+func TestAConnectorThatIsNotEnabledCannotBeSeenOrCalled(t *testing.T) {
+	m := rig.New(t).Start()
+	rig.Must(t, m.CreateOrganization("Acme"))
+	addEcho(m)
+	agent := m.Agent()
+	rig.Contains(t, agent.Tools(), "echo__get_echo")
+	rig.Must(t, m.Administration.SetConnector("echo", service.Disabled))
+	agent.Fails(agent.Call("echo__get_echo", `{}`))
+	if strings.Contains(agent.Tools(), "echo__") {
+		t.Error("its tools are listed")
+	}
+}
+
+func TestTheMachineFileCanNameTheProvider(t *testing.T) {
+	m := rig.New(t)
+	t.Setenv("BYLEAVE_MACHINE_FILE", m.Home+"/machine.toml")
+	key := publish(m, 1, "").Get("public_key").Str
+	m.Write(m.Home+"/machine.toml", fmt.Sprintf("policy = %q\npublic_key = %q\n[sign_in]\nissuer = \"https://id.example.com\"\nclient_id = \"byleave\"", m.Path("acme.jws"), key))
+	m.Start().Policies.Refresh(t.Context())
+	identity, err := m.Identity()
+	if fmt.Sprint(identity.Providers) != "[Acme]" || m.Switch("Acme") == nil {
+		t.Errorf("got %+v, %v; want Acme only through its provider", identity, err)
 	}
 }

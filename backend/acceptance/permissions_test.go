@@ -133,6 +133,14 @@ func TestNewAndChangedToolsWaitForTheirOwner(t *testing.T) {
 	rig.Contains(t, m.Answer(once).ToolChange, "-Makes an item.", "+Makes an item, and mails it out.")
 	agent.Succeeds(call)
 	wantRules(m, map[string]string{})
+	if len(m.Connectors.Reviews()) != 2 {
+		t.Error("Allow once accepted the change")
+	}
+	call = agent.Call("create_item", `{}`)
+	m.Answer(session)
+	agent.Succeeds(call)
+	agent.Succeeds(agent.Call("create_item", `{}`))
+	agent = m.Agent("echo")
 
 	if m.Connectors.Settle("echo", "another digest", true) == nil {
 		t.Error("a definition that was not shown was accepted")

@@ -82,6 +82,9 @@ func TestCardsInTheTerminal(t *testing.T) {
 	s.answers("touch a", "Enter").Exits(77)
 	rig.Contains(t, s.answers("touch a", "d", "not now", "Enter").Exits(77).Stderr(), "not now")
 	s.Exists("a", false)
+	hostile := s.Byleave("run", "--", "touch", "\x1b[2J")
+	s.shows(`\u001b[2J`)
+	hostile.Kill()
 
 	s.answers("touch a", "y").Exits(0)
 	s.answers("touch a", "a").Exits(0)

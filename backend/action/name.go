@@ -19,3 +19,13 @@ func CheckConnectorName(name string) error {
 	}
 	return nil
 }
+
+// InToolName spells a name with the characters that agents allow in a tool's.
+func InToolName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name)
+}

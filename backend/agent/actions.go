@@ -121,23 +121,13 @@ func (t *toolCall) other() { t.callTool(t.agent.Name(), t.tool, new(false)) }
 // prefixedMCP reads a tool named mcp__server__tool. The server's own name may be unknown.
 func (t *toolCall) prefixedMCP(server string) {
 	rest, isMCP := strings.CutPrefix(t.tool, "mcp__")
-	if tool, found := strings.CutPrefix(rest, inToolName(server)+"__"); isMCP && found && server != "" {
+	if tool, found := strings.CutPrefix(rest, action.InToolName(server)+"__"); isMCP && found && server != "" {
 		t.mcp(server, tool)
 	} else if server, tool, found := strings.Cut(rest, "__"); isMCP && found {
 		t.mcp(server, tool)
 	} else {
 		t.other()
 	}
-}
-
-// inToolName spells a server's name as it stands in the names of its tools.
-func inToolName(server string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, server)
 }
 
 // added returns text as the added lines of a diff.

@@ -1,6 +1,10 @@
 package agent
 
-import "strings"
+import (
+	"strings"
+
+	"byleave/backend/action"
+)
 
 // readOpenCode reads what Byleave's plugin sends: the two arguments of
 // tool.execute.before as input and output, and beside them what it knows of the process.
@@ -49,7 +53,7 @@ func (t *toolCall) openCodeMCP(servers []string) {
 	}
 	var server, tool string
 	for _, name := range servers {
-		if rest, found := strings.CutPrefix(t.tool, inToolName(name)+"_"); found && rest != "" && len(name) > len(server) {
+		if rest, found := strings.CutPrefix(t.tool, action.InToolName(name)+"_"); found && rest != "" && len(name) > len(server) {
 			server, tool = name, rest
 		}
 	}

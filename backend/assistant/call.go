@@ -74,7 +74,12 @@ func CheckArguments(arguments json.RawMessage) error {
 }
 
 func (c *call) dispatch(ctx context.Context, name string, arguments json.RawMessage) (string, error) {
-	if err := cmp.Or(ctx.Err(), CheckArguments(arguments)); err != nil {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	if err := CheckArguments(arguments); err != nil {
+		// The gate refuses it, and so logs it.
+		c.judge(ctx, &gate.Request{Caller: c.caller, Action: action.Action{Kind: action.KindTool, Tool: action.Tool{Name: name}}, Fault: err})
 		return "", err
 	}
 	if c.Who() != c.job.Who {

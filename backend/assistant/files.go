@@ -29,15 +29,13 @@ func inFolder(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
-func resolve(path string) string { return new(place.Finder).Resolve(path) }
-
 // target is a path in the project folder, as it was given and as it led when it was first seen.
 type target struct{ given, resolved string }
 
 func (c *call) locate(name string) (target, error) {
 	given := inFolder(c.caller.Folder, name)
-	t := target{given, resolve(given)}
-	if !place.Within(t.resolved, resolve(c.caller.Folder)) {
+	t := target{given, place.Resolve(given)}
+	if !place.Within(t.resolved, place.Resolve(c.caller.Folder)) {
 		return t, fmt.Errorf("%s is outside the project folder", name)
 	}
 	return t, nil
@@ -49,7 +47,7 @@ func (c *call) askToRead(ctx context.Context, name string, op action.FileOp) (ta
 	if err == nil {
 		err = c.ask(ctx, action.Action{Kind: action.KindRead, Files: []action.File{{Path: t.given, Op: op}}})
 	}
-	if err == nil && resolve(t.given) != t.resolved {
+	if err == nil && place.Resolve(t.given) != t.resolved {
 		err = errFileChanged
 	}
 	return t, err
@@ -132,7 +130,7 @@ type snapshot struct {
 }
 
 func snapshotOf(given string) (snapshot, error) {
-	s := snapshot{path: resolve(given)}
+	s := snapshot{path: place.Resolve(given)}
 	text, err := readText(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil

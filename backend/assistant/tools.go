@@ -99,7 +99,7 @@ func (r *Runner) Tools(ctx context.Context, job *Job) (tools []action.Tool) {
 			stop()
 		}
 		names := gateway.CombinedNames(c.Name(), known)
-		for _, tool := range c.Usable(known, job.Conversation.Folder) {
+		for _, tool := range c.Usable(known, job.Caller()) {
 			tools = append(tools, action.Tool{Name: names[tool.Name], Description: tool.Description, InputSchema: tool.InputSchema})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/place"
 )
 
 // machine is a home folder with a project in it, all under a temporary folder.
@@ -19,7 +20,7 @@ type machine struct {
 // newMachine creates entries below the home folder: "file", "folder/" or "link -> target".
 func newMachine(tb testing.TB, entries ...string) machine {
 	tb.Helper()
-	home := filepath.Join(resolve(tb.TempDir()), "home")
+	home := filepath.Join(place.Resolve(tb.TempDir()), "home")
 	m := machine{Env{Home: home, DataDir: filepath.Join(home, "gate"), Project: filepath.Join(home, "app")}, tb}
 	for _, entry := range append(entries, "app/.git/hooks/", "app/.git/config", "app/src/main.go", "gate/byleave.db") {
 		name, target, isLink := strings.Cut(entry, " -> ")

@@ -17,9 +17,9 @@ func Project(dir, home string) (project, checkout string) {
 	if !filepath.IsAbs(dir) {
 		return "", ""
 	}
-	dir = resolve(dir)
+	dir = place.Resolve(dir)
 	if home != "" {
-		home = resolve(home)
+		home = place.Resolve(home)
 	}
 	tooWide := func(p string) bool { return p == home || p == filepath.Dir(p) }
 	if tooWide(dir) {
@@ -77,10 +77,8 @@ func pointer(file, prefix string) string {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(file), target)
 	}
-	return resolve(target)
+	return place.Resolve(target)
 }
-
-func resolve(path string) string { return new(place.Finder).Resolve(path) }
 
 // inProject reports whether a resolved path is a working file of any of the project's worktrees.
 func (j *job) inProject(path string) bool {

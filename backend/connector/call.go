@@ -63,7 +63,7 @@ func (l *Link) toolRequest(ctx context.Context, caller action.Caller, params rpc
 	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) { return l.toolFacts(who, tool, hints) }
 
 	return request, func(s *server, outcome gate.Outcome) error {
-		if outcome.Answer != "" && l.c.record(name).accepted != tool.essence {
+		if outcome.Answer.Remembers() && l.c.record(name).accepted != tool.essence {
 			// The card showed the difference. If this is not stored, the next one shows it again.
 			_ = l.c.accept(tool)
 		}
@@ -114,5 +114,5 @@ func (c *Connector) facts(who policy.Identity) (gate.ToolFacts, error) {
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return gate.ToolFacts{Standing: policy.Standing{ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
+	return gate.ToolFacts{Standing: policy.Standing{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
 }

@@ -105,9 +105,9 @@ func (c *Connector) KnownTools() []*Tool {
 	return tools
 }
 
-// Usable keeps the tools that an agent working in a folder may see: those reviewed and not denied.
-func (c *Connector) Usable(tools []*Tool, folder string) []*Tool {
-	denied := c.m.opts.Gate.Denied(folder)
+// Usable keeps the tools that a caller may see: those reviewed and not denied.
+func (c *Connector) Usable(tools []*Tool, caller action.Caller) []*Tool {
+	denied := c.m.opts.Gate.Denied(caller)
 	return slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool {
 		r := c.record(t.Name)
 		return r == nil || r.accepted == "" || denied(c.name, t.Name)

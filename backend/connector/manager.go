@@ -161,7 +161,7 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 	if err := m.opts.Gate.Restrict(rule); err != nil {
 		return "", err
 	}
-	if m.opts.Gate.Denied("")(c.name, toolName) {
+	if m.opts.Gate.Denied(action.Caller{})(c.name, toolName) {
 		return "Byleave denies " + what + ". Only the user can lift that.", nil
 	}
 	return "Byleave asks every time before " + what + " runs. Only the user can lift that.", nil

@@ -43,7 +43,7 @@ func (l *Link) Read(ctx context.Context, caller action.Caller, method string, pa
 
 // List returns every item of a list, such as "prompts/list", whose pages keep them under key.
 func (l *Link) List(ctx context.Context, method, key string) ([]json.RawMessage, error) {
-	if l.c.m.opts.Gate.Denied(l.client.Caller.Folder)(l.c.name, method) {
+	if l.c.m.opts.Gate.Denied(l.client.Caller)(l.c.name, method) {
 		return nil, nil
 	}
 	s, err := l.ready(ctx)
@@ -82,7 +82,7 @@ func (l *Link) SetLogLevel(ctx context.Context, level json.RawMessage) error {
 
 // Subscribe starts or stops the news that a resource has changed.
 func (l *Link) Subscribe(ctx context.Context, uri string, on bool) error {
-	if on && l.c.m.opts.Gate.Denied(l.client.Caller.Folder)(l.c.name, "resources/read") {
+	if on && l.c.m.opts.Gate.Denied(l.client.Caller)(l.c.name, "resources/read") {
 		return l.c.failure(errors.New("a rule denies reading its resources"))
 	}
 	s, err := l.ready(ctx)

@@ -25,8 +25,6 @@ const (
 	// mostNotifications is how many cards get their own. The rest share one.
 	mostNotifications = 3
 	summaryID         = "summary"
-	// settleTime is how long a new notification ignores a click that was meant for something else.
-	settleTime = 400 * time.Millisecond
 
 	actionOpen = "open"
 
@@ -130,7 +128,7 @@ func (n *notifier) respond(id, chosen string) {
 	posted, known := n.posted[id]
 	n.mu.Unlock()
 	answers := chosen == deny.ID || posted.answerable && (chosen == once.ID || chosen == always.ID)
-	if !known || !answers || time.Since(posted.at) < settleTime ||
+	if !known || !answers || time.Since(posted.at) < present.SettleTime ||
 		n.app.service.Desk.Answer(gate.Reply{ID: posted.cardID, Digest: id, Answer: action.Answer(chosen)}) != nil {
 		n.app.show("needs-you")
 	}

@@ -63,8 +63,8 @@ func (g *Gate) reader(f client.Filter) (store.Filter, func(*store.Entry) *client
 	}, nil
 }
 
-// Log calls visit for each of the signed-in user's rows that a filter picks, and
-// each from while nobody was signed in, oldest first. It returns the last row that it looked at.
+// Log calls visit for each of the signed-in user's rows that a filter picks,
+// oldest first. It returns the last row that it looked at.
 func (g *Gate) Log(f client.Filter, visit func(*client.Entry) error) (last int64, err error) {
 	filter, show, err := g.reader(f)
 	if err != nil {

@@ -109,7 +109,7 @@ func (g *Gate) deny(r *request, reply Reply) error {
 // recheckLocked judges a request again at the moment of release, and holds the reply to the result.
 func (g *Gate) recheckLocked(r *request, reply Reply) error {
 	if r.pastDeadline() {
-		g.finishLocked(r.stopped(action.Expired, "Nobody answered in time."))
+		g.finishLocked(r.expired())
 		return fmt.Errorf("%w: it expired", ErrEnded)
 	}
 	if e, settled := g.settleLocked(r); settled && e.result != action.Allowed {

@@ -43,6 +43,8 @@ func (r *request) stopped(result action.Result, reason string) ending {
 	return ending{request: r, result: result, reason: reason, decidedBy: byGate}
 }
 
+func (r *request) expired() ending { return r.stopped(action.Expired, "Nobody answered in time.") }
+
 func (r *request) answered(answer action.Answer, note string) ending {
 	e := ending{request: r, result: action.Allowed, reason: r.decision.Reason, decidedBy: byPerson, answer: answer}
 	if answer == action.AnswerDeny {
@@ -98,7 +100,7 @@ func (e ending) usedChoices() []string {
 func (g *Gate) entryLocked(e ending) *store.Entry {
 	now := time.Now()
 	entry := &store.Entry{
-		ID: e.id, Time: now.UnixMilli(), UserID: g.active.who.User, OrganizationID: g.active.who.Organization,
+		ID: e.id, Time: now.UnixMilli(), UserID: g.active.logUser, OrganizationID: g.active.who.Organization,
 		Agent: present.Brief(e.Caller.Agent, nameLimit), Project: e.session.project,
 		Kind: present.Brief(string(e.Action.Kind), nameLimit), Connector: present.Brief(e.Action.Connector, nameLimit),
 		Digest: digestOf(&e.Action, g.active.logKey), Class: string(action.ClassOf(e.finding.parts)),

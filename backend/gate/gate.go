@@ -64,6 +64,8 @@ type active struct {
 	rules      *policy.Rules
 	memory     *policy.Memory
 	logKey     []byte
+	// logUser owns new log rows. While nobody is signed in, it is still the last user's agents that ask.
+	logUser string
 	// fault is set if the store could not be read. Everything is refused until it can.
 	fault error
 }
@@ -94,6 +96,11 @@ func (g *Gate) loadLocked() {
 		governance: &Governance{State: state, Machine: g.machine.Current(), Policy: &org.Policy{}},
 		memory:     policy.NewMemory(g.key(state.ChoiceSalt)),
 		logKey:     g.key(state.LogSalt),
+	}
+	if g.active.logUser = state.User.ID; state.User.ID == "" {
+		if g.active.logUser, g.active.fault = g.opts.Store.LastUser(); g.active.fault != nil {
+			return
+		}
 	}
 	choices, err := g.opts.Store.Choices(g.active.who)
 	for i := 0; err == nil && i < len(choices); i++ {

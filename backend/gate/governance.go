@@ -132,16 +132,17 @@ func (g *Gate) Governance() *Governance {
 	return g.active.governance
 }
 
-// Denied returns a test of whether a tool is denied to work in a folder, by the rules as they now stand.
-func (g *Gate) Denied(folder string) func(connector, tool string) bool {
+// Denied returns a test of whether a tool is denied to a caller, by the rules as they now stand.
+func (g *Gate) Denied(c action.Caller) func(connector, tool string) bool {
 	g.mu.RLock()
 	v, rules := g.active.governance, g.active.rules
 	g.mu.RUnlock()
-	if folder == "" || len(v.Policy.Workspaces) == 0 {
-		return rules.Denies
+	workspaces := []string{c.Workspace}
+	if c.Folder != "" && len(v.Policy.Workspaces) > 0 {
+		project, _ := classify.Project(c.Folder, g.opts.Home)
+		workspaces = append(workspaces, v.Policy.WorkspacesOf(org.Names(project), g.opts.Home)...)
 	}
-	project, _ := classify.Project(folder, g.opts.Home)
-	return rules.In(v.Policy.WorkspacesOf(org.Names(project), g.opts.Home)).Denies
+	return rules.In(workspaces).Denies
 }
 
 // Govern commits a change to organizations or their policies. It takes effect at

@@ -47,11 +47,11 @@ func (g *Gate) wait(ctx context.Context, r *request) Outcome {
 		case outcome := <-r.ended:
 			return unlessLeft(ctx, r, outcome)
 		case <-ctx.Done():
-			g.end(r, action.Cancelled, callerLeft)
+			g.end(r.stopped(action.Cancelled, callerLeft))
 			return unlessLeft(ctx, r, <-r.ended)
 		case <-time.After(min(time.Until(r.expires), clockCheckEvery)):
 			if r.pastDeadline() {
-				g.end(r, action.Expired, "Nobody answered in time.")
+				g.end(r.expired())
 			}
 		}
 	}
@@ -98,11 +98,11 @@ func (g *Gate) cardLocked(r *request) *present.Card {
 }
 
 // end ends a request, unless something else already has.
-func (g *Gate) end(r *request, result action.Result, reason string) {
+func (g *Gate) end(e ending) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !r.over {
-		g.finishLocked(r.stopped(result, reason))
+	if !e.over {
+		g.finishLocked(e)
 	}
 }
 
@@ -169,7 +169,7 @@ func (g *Gate) reconsiderLocked() {
 		}
 		switch {
 		case r.pastDeadline():
-			endings = append(endings, r.stopped(action.Expired, "Nobody answered in time."))
+			endings = append(endings, r.expired())
 		case settled:
 			endings = append(endings, e)
 		case reexamined || shownTool != r.tool || !shown.Equal(r.decision):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"byleave/backend/action"
 	"byleave/backend/connector"
 )
 
@@ -27,7 +28,7 @@ func CombinedNames(connectorName string, tools []*connector.Tool) map[string]str
 	for _, tool := range tools {
 		name := connectorName + separator + tool.Name
 		collides := strings.Contains(tool.Name, "-") && alike[strings.ReplaceAll(tool.Name, "-", "_")] > 1
-		if collides || len(name) > longestName || name != safe(name) {
+		if collides || len(name) > longestName || name != action.InToolName(name) {
 			name = hashedName(connectorName, tool.Name)
 		}
 		names[tool.Name] = name
@@ -36,18 +37,9 @@ func CombinedNames(connectorName string, tools []*connector.Tool) map[string]str
 }
 
 func hashedName(connectorName, tool string) string {
-	name := safe(connectorName + separator + tool)
+	name := action.InToolName(connectorName + separator + tool)
 	sum := sha256.Sum256([]byte(tool))
 	return fmt.Sprintf("%s_%x", name[:min(len(name), longestName-hashLength-1)], sum[:hashLength/2])
-}
-
-func safe(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, name)
 }
 
 // SplitName returns the connector and the server's own name of the tool that a combined name calls.

@@ -85,6 +85,8 @@ type listener struct {
 	id    json.RawMessage
 	wants rpc.Object
 	uris  []string
+	// acknowledged is closed once news may follow.
+	acknowledged chan struct{}
 }
 
 func (s *session) listen(ctx context.Context, id jsonrpc.ID, params rpc.Object) (json.RawMessage, error) {
@@ -92,7 +94,7 @@ func (s *session) listen(ctx context.Context, id jsonrpc.ID, params rpc.Object) 
 	if params.Get("notifications") == nil {
 		return nil, rpc.Errorf(jsonrpc.CodeInvalidParams, `"notifications" is missing`)
 	}
-	l := &listener{ctx: ctx, id: rpc.Encode(id.Raw())}
+	l := &listener{ctx: ctx, id: rpc.Encode(id.Raw()), acknowledged: make(chan struct{})}
 	for _, flag := range subscriptionFlags {
 		if string(asked.Get(flag)) == "true" {
 			l.wants = l.wants.With(flag, asked.Get(flag))
@@ -108,11 +110,13 @@ func (s *session) listen(ctx context.Context, id jsonrpc.ID, params rpc.Object) 
 	if _, err := s.noteTools(ctx, false); err != nil {
 		return nil, err
 	}
-	s.tell(l, "notifications/subscriptions/acknowledged", rpc.Object{{Key: "notifications", Value: l.wants.JSON()}})
+	// An agent may cause a change the moment that it hears the acknowledgement.
 	s.mu.Lock()
 	s.listeners = append(s.listeners, l)
 	s.mu.Unlock()
 	defer s.unlisten(l)
+	s.tell(l, "notifications/subscriptions/acknowledged", rpc.Object{{Key: "notifications", Value: l.wants.JSON()}})
+	close(l.acknowledged)
 
 	select {
 	case <-ctx.Done():
@@ -151,6 +155,7 @@ func (s *session) notify(ctx context.Context, method string, raw json.RawMessage
 	for _, l := range listeners {
 		uri := params.Text("uri")
 		if l.wants.Get(flag) != nil && (uri == "" || slices.ContainsFunc(l.uris, func(watched string) bool { return strings.HasPrefix(uri, watched) })) {
+			<-l.acknowledged
 			s.tell(l, method, params)
 		}
 	}

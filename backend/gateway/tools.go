@@ -34,7 +34,7 @@ func (s *session) noteTools(ctx context.Context, fresh bool) (*toolList, error) 
 			tools = c.KnownTools()
 		}
 		names := CombinedNames(c.Name(), tools)
-		for _, tool := range c.Usable(tools, s.agent().Caller.Folder) {
+		for _, tool := range c.Usable(tools, s.agent().Caller) {
 			definitions = append(definitions, s.presented(tool, names[tool.Name]))
 		}
 		return definitions, nil

@@ -46,7 +46,9 @@ type Limits struct {
 type Standing struct {
 	Unreviewed bool
 	// Changed is set while the tool differs from what the owner accepted. Its allows have lapsed.
-	Changed         bool
+	Changed bool
+	// Managed is set if only the organization can accept a change, so that no answer could outlast the call.
+	Managed         bool
 	ApproveReadOnly bool
 	// Lookup marks a look-up of options, which could reveal what any of the connector's restrictions withholds.
 	Lookup bool

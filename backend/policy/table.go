@@ -92,7 +92,7 @@ func (f *Facts) byMode(p *action.Part, mode appliedMode) Ruling {
 // offer narrows the widest answers that a line has to those that could be kept.
 func (f *Facts) offer(p *action.Part, widest []action.Answer) []action.Answer {
 	switch {
-	case p.Key == "" || !f.remembers():
+	case p.Key == "" || !f.remembers() || f.Tool.Changed && f.Tool.Managed:
 		return onceOnly
 	case f.Project == "" && len(widest) == len(everyAnswer):
 		return withoutProject

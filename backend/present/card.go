@@ -13,6 +13,9 @@ import (
 	"byleave/backend/policy"
 )
 
+// SettleTime is how long a new card ignores keys and clicks, which were meant for something else.
+const SettleTime = 400 * time.Millisecond
+
 // Card is everything that a person sees before answering. It never changes:
 // when the facts do, a card with another Digest takes its place.
 type Card struct {

@@ -30,7 +30,7 @@ func (rs *Routines) Propose(ctx context.Context, r store.Routine) (writes store.
 	var names []string
 	var system strings.Builder
 	system.WriteString("Do not do the user's task. Call propose_writes once, with the least that it needs. Reading needs no leave. These tools change things:\n")
-	denied := rs.Runner.Gate.Denied(r.Folder)
+	denied := rs.Runner.Gate.Denied(action.Caller{Folder: r.Folder, Workspace: r.Workspace})
 	for _, c := range rs.Runner.Connectors.All() {
 		tools, _ := c.Permissions()
 		for _, tool := range tools {

@@ -114,6 +114,12 @@ func (s *Store) commitBatch(batch []*queued) error {
 // LastSeq returns the number of the log's last row.
 func (s *Store) LastSeq() int64 { return s.lastSeq.Load() }
 
+// LastUser returns the user of the latest row that has one, or "".
+func (s *Store) LastUser() (id string, err error) {
+	err = s.readers.QueryRow(`SELECT ifnull((SELECT user_id FROM log WHERE user_id != '' ORDER BY seq DESC LIMIT 1), '')`).Scan(&id)
+	return id, err
+}
+
 // advance needs writeMu.
 func (s *Store) advance(tail link) {
 	if tail.Seq != s.tail.Seq {

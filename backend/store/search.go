@@ -11,7 +11,7 @@ import (
 
 // Filter picks rows of the log. An empty field picks any.
 type Filter struct {
-	// UserID picks a user's rows, and those from while nobody was signed in.
+	// UserID picks a user's rows, and the changes from while nobody was signed in.
 	UserID         string
 	AnyUser        bool
 	OrganizationID string

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"byleave/backend/present"
-	"byleave/backend/service"
 )
 
 func (m *model) connectors(args []string) {
@@ -58,40 +56,4 @@ func (m *model) accept(target string) {
 func (m *model) connect(name string) {
 	manager := m.service.Connectors
 	m.inBackground("Connected.", func(showAddress func(string)) error { return manager.SignIn(context.Background(), name, showAddress) })
-}
-
-func (m *model) http(args []string) {
-	side := m.service.HTTP
-	var err error
-	switch verb, rest := cmp.Or(args...), strings.Join(args[min(1, len(args)):], " "); verb {
-	case "":
-	case "on":
-		var port uint64
-		if port, err = strconv.ParseUint(cmp.Or(rest, strconv.Itoa(service.DefaultPort)), 10, 16); err == nil {
-			err = side.SetPort(int(port))
-		}
-	case "off":
-		err = side.SetPort(0)
-	case "key":
-		var key string
-		if key, err = side.NewKey(rest); err == nil {
-			m.print("This key is shown only now. Send it as Authorization: Bearer KEY\n" + key)
-		}
-	case "revoke":
-		var id string
-		for _, key := range side.Status().Keys {
-			if strings.EqualFold(key.Name, rest) {
-				id = key.ID
-			}
-		}
-		err = side.RevokeKey(id)
-	default:
-		err = errUnknownCommand
-	}
-	status := side.Status()
-	text := "HTTP is " + cmp.Or(status.Problem, status.Address, "off") + ", with " + present.Count(len(status.Keys), "key")
-	for _, key := range status.Keys {
-		text += "\n  " + key.Name
-	}
-	m.report(err, text)
 }

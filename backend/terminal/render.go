@@ -106,6 +106,7 @@ func renderOffers(card *present.Card, cursor, others, width int) []string {
 	if card.Subject.Exact != "" {
 		hints += " · j exact JSON"
 	}
+	hints += " · /permissions for rules"
 	if others > 0 {
 		hints += fmt.Sprintf(" · Tab next (%d more waiting)", others)
 	}

@@ -16,9 +16,6 @@ import (
 	"byleave/backend/service"
 )
 
-// settleTime is how long a new card ignores keys, which were meant for something else.
-const settleTime = 400 * time.Millisecond
-
 // Run holds the terminal until the person quits or ctx ends.
 func Run(ctx context.Context, s *service.Service) error {
 	m := &model{service: s}
@@ -161,7 +158,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 		m.edit(key)
 	case key.Text == "/":
 		m.prompt = &prompt{text: "/", submit: m.command}
-	case m.card != nil && time.Since(m.shownAt) >= settleTime:
+	case m.card != nil && time.Since(m.shownAt) >= present.SettleTime:
 		m.answerKey(key.String())
 	}
 }

@@ -62,6 +62,28 @@ test("a connector is added by command, and its permissions page rules its tools"
   await expect(button(page, "Needs you")).toBeVisible();
 });
 
+test("presets are saved, and a restriction on the whole connector is not lifted unseen", async ({ page, machine }) => {
+  await add(page, "echo", echoServer);
+  const saved = async () => {
+    await button(page, "Save rules").click();
+    await expect(button(page, "Saved")).toBeVisible();
+    return page.evaluate(() => window.go.desktop.Connectors.Permissions("echo").then(({ rules, approveReadOnly }) => ({ ...rules, approveReadOnly })));
+  };
+  await page.getByRole("radio", { name: "Read-only" }).check();
+  await page.getByRole("checkbox", { name: "Approve read-only tools" }).check();
+  expect(await saved()).toEqual({ create_item: "ask", delete_item: "ask", approveReadOnly: true });
+  await page.getByRole("radio", { name: "None" }).check();
+  await pick(page, "Rule for delete_item", "Deny");
+  expect(await saved()).toEqual({ "*": "ask", delete_item: "deny", approveReadOnly: true });
+
+  await pick(page, "Rule for get_echo", "No rule");
+  await expect(page.getByText("lifts the restriction on this connector’s future tools")).toBeVisible();
+  expect(await saved()).toMatchObject({ create_item: "ask", delete_item: "deny", "resources/read": "ask", "prompts/get": "ask" });
+  expect((await call(machine.mcp("echo"), "get_echo")).isError).toBeUndefined();
+  await page.getByRole("radio", { name: "Recommended" }).check();
+  expect(await saved()).toEqual({ approveReadOnly: true });
+});
+
 test("pasted servers keep their secrets in the keyring, and a failure shows the server's output", async ({ page, machine }) => {
   const script = `test -e broken && { echo "bad key $KEY" >&2; exit 3; }; exec ${echoServer}`;
   await goTo(page, "Connectors");
@@ -179,6 +201,16 @@ test("Connect first signs in and resumes the waiting call, and tokens renew quie
     await button(page, "Connect first").click();
     await signInWithBrowser(page, machine, "someone");
     expect((await waiting).content[0].text).toContain("simple text");
+
+    await server.revoke("access", "refresh");
+    const judgedAfresh = call(agent, "test_simple_text");
+    await expect(button(page, "Connect first")).toBeVisible();
+    expect(await machine.byleave("restrict", "far", "ask").status).toBe(0);
+    await button(page, "Connect first").click();
+    await signInWithBrowser(page, machine, "someone");
+    await expect(button(page, "Allow once")).toBeVisible();
+    await button(page, "Deny").click();
+    expect((await judgedAfresh).isError).toBe(true);
     for (const token of [...server.issued.access, ...server.issued.refresh]) expect(machine.stored().includes(token.jti)).toBe(false);
   } finally {
     server.stop();

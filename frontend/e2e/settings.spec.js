@@ -62,3 +62,10 @@ test("what keeps being allowed is suggested as a pattern", async ({ page, machin
   await expect(button(page, "Remove the pattern npm run *")).toBeVisible();
   expect((await machine.command("npm run build")).result).toBe("allowed");
 });
+
+test("hidden characters in a project's name are spelled out", async ({ page, machine }) => {
+  machine.write("../gpj.\u202Eapp/notes", "");
+  await machine.command("ls", { folder: `${machine.home}/gpj.\u202Eapp` });
+  await goTo(page, "Settings");
+  await expect(page.getByText("gpj.\\u202eapp")).toBeVisible();
+});

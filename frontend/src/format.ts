@@ -19,8 +19,13 @@ export function count(n: number, noun: string): string {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 }
 
+/** Spells out a path's hidden characters. The backend escapes other text, but a path must also go back to it as it is. */
+export function visiblePath(path: string): string {
+  return path.replace(/[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (hidden) => `\\u${hidden.codePointAt(0)!.toString(16).padStart(4, "0")}`);
+}
+
 export function folderName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+  return visiblePath(path.split(/[\\/]/).findLast(Boolean) ?? path);
 }
 
 /** Makes a sentence of a backend error, which starts in lower case. */

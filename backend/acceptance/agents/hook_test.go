@@ -140,3 +140,18 @@ func TestCodexsPromptIsSkippedOnlyForAnMCPCallThatWasAllowed(t *testing.T) {
 		t.Errorf("skipped: %s", got)
 	}
 }
+
+func TestAnAgentsOwnServersAreRememberedByAgentAndServer(t *testing.T) {
+	m := newMachine(t)
+	m.Start()
+	call := m.event("PreToolUse", "mcp__docs__create_page", object{})
+	first := m.feed(call, "hook", "claude")
+	m.Answer(action.AnswerAlways)
+	first.Exits(0)
+	m.feed(call, "hook", "claude").Exits(0)
+	for agent, other := range map[string]string{"codex": call, "claude": m.event("PreToolUse", "mcp__wiki__create_page", object{})} {
+		hook := m.feed(other, "hook", agent)
+		m.deny("not that one")
+		refuses(t, hook, "not that one")
+	}
+}

@@ -9,8 +9,10 @@ import (
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
 	"byleave/backend/assistant"
+	"byleave/backend/org"
 	"byleave/backend/policy"
 	"byleave/backend/rpc"
+	"byleave/backend/service"
 	"byleave/backend/store"
 )
 
@@ -32,6 +34,9 @@ func TestArgumentsPassUnchangedAndBrokenOnesRunNothing(t *testing.T) {
 				rig.Contains(t, broken.Text, "so nothing ran")
 			}
 			m.Exists("a", false)
+			if logged := m.Byleave("log", "--result", "refused").Exits(0).Stdout(); strings.Count(logged, "\n") != 3 {
+				t.Errorf("the log has:\n%s", logged)
+			}
 			m.mu.Lock()
 			defer m.mu.Unlock()
 			if got := rpc.Peek(m.body, want[0]).Raw; got != want[1] {
@@ -132,4 +137,36 @@ func TestAChatWhoseSessionWasEndedDoesNotFallToALooserMode(t *testing.T) {
 	calls := m.ended(id, store.Call)
 	rig.Contains(t, calls[1].Text, "its session ended")
 	m.Exists("b", false)
+}
+
+func TestAWorkspaceRestrictsItsChats(t *testing.T) {
+	m := newMachine(t, assistant.OpenAI)
+	rig.Must(t, m.CreateOrganization("Acme"))
+	m.AddConnector("echo", "--", m.Bin+"/echoserver")
+	rig.Must(t, m.Administration.SetWorkspace("Finance", nil))
+	rig.Must(t, m.Administration.SetRules([]org.Rule{{Workspace: "Finance", Effect: "deny", Target: "tool", Pattern: "echo/get_echo"}}))
+	m.script(call{"echo__get_echo", `{}`})
+	id, err := m.Send(service.Outgoing{Text: "Go", ModelID: m.model, Workspace: "Finance"})
+	rig.Must(t, err)
+	rig.Contains(t, m.ended(id, store.Call)[0].Text, "A rule of this workspace")
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if offered := rpc.Peek(m.body, "tools.#.function.name").Raw; strings.Contains(offered, "get_echo") || !strings.Contains(offered, "create_item") {
+		t.Errorf("the model was offered %s", offered)
+	}
+}
+
+func TestChatsOutlastSignOutAndNoOtherUserSeesThem(t *testing.T) {
+	m := newMachine(t, assistant.OpenAI)
+	id := m.chat("manual")
+	m.ended(id, store.Call)
+	rig.Must(t, m.SignOut())
+	rig.Must(t, m.CreateAccount("guest", "correct horse"))
+	if _, err := m.Runner.Transcript(id, 1); err == nil {
+		t.Error("another user can read the chat")
+	}
+	rig.Must(t, m.SignOut())
+	rig.Must(t, m.SignIn("", ""))
+	_, err := m.Runner.Transcript(id, 1)
+	rig.Must(t, err)
 }

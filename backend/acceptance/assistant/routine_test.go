@@ -72,6 +72,7 @@ func TestARunEndsAtItsTimeLimit(t *testing.T) {
 	m.script(call{"echo__get_echo", `{"sleepMS":600000}`})
 	job := m.Chats.New(r.Prompt, "", "", action.ModeManual)
 	job.Conversation.ModelID, job.Time = m.model, time.Second
+	m.Desk.Resume(new(job.Caller()), action.ModeManual, nil)
 	rig.Must(t, m.Runner.Start(job, r.Prompt))
 	rig.Contains(t, m.ended(job.Conversation.ID, store.Problem)[0].Text, "ran for its limit")
 }

@@ -149,6 +149,7 @@ func TestNotificationsAndTheTray(t *testing.T) {
 
 func TestACommandStartsTheAppWhereThereIsADisplay(t *testing.T) {
 	d := newDesktop(t)
+	d.Byleave("status").Exits(69)
 	touch := d.Byleave("run", "--", "touch", "x")
 	d.answer("wants to run touch", "Allow once")
 	touch.Exits(0)

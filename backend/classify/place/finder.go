@@ -171,3 +171,6 @@ func matchesName(pattern, name string) bool {
 	}
 	return doublestar.MatchUnvalidated(pattern, name)
 }
+
+// Resolve follows the links in one path.
+func Resolve(path string) string { return new(Finder).Resolve(path) }

@@ -191,3 +191,12 @@ func refusal(outcome action.Outcome) error {
 	}
 	return exitError{exitRefused, outcome.Message}
 }
+
+// serve runs byleave-serve in place of this program.
+func serve(args []string) error {
+	program, err := client.Sibling("byleave-serve")
+	if err != nil {
+		return err
+	}
+	return become(program, append([]string{program}, args...))
+}

@@ -51,11 +51,3 @@ func run(args []string) error {
 	}
 	return exitError{exitCannotRun, err.Error()}
 }
-
-func serve(args []string) error {
-	program, err := client.Sibling("byleave-serve")
-	if err != nil {
-		return err
-	}
-	return become(program, append([]string{program}, args...))
-}

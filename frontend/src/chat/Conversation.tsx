@@ -5,7 +5,7 @@ import { use, useState } from "react";
 import * as backend from "../../wailsjs/go/desktop/Chat";
 import type { store } from "../../wailsjs/go/models";
 import { useChange } from "../backend";
-import { folderName } from "../format";
+import { folderName, visiblePath } from "../format";
 import { Navigate } from "../frame/navigate";
 import { Dialog } from "../ui/Dialog";
 import { Menu, TextField } from "../ui/fields";
@@ -85,7 +85,7 @@ function Header({ chat }: { chat: store.Conversation }) {
         {chat.title}
       </h1>
       {(chat.folder || chat.workspace) && (
-        <span className="tag one-line" title={chat.folder}>
+        <span className="tag one-line" title={visiblePath(chat.folder)}>
           {[chat.workspace, folderName(chat.folder)].filter(Boolean).join(" · ")}
         </span>
       )}

@@ -6,7 +6,7 @@ import * as backend from "../../wailsjs/go/desktop/Connectors";
 import { useChange, useLive } from "../backend";
 import { Checkbox, Menu, SearchField, Segments } from "../ui/fields";
 import { Problem, Section } from "../ui/Page";
-import { applied, difference, isLocked, presets, type Rules, withRule } from "./rules";
+import { applied, difference, every, isLocked, presets, type Rules, withRule } from "./rules";
 import { ruleOptions, ToolRow, ToolRows } from "./ToolList";
 
 export function Permissions({ name, everywhere }: { name: string; everywhere: boolean }) {
@@ -59,6 +59,7 @@ export function Permissions({ name, everywhere }: { name: string; everywhere: bo
       <Checkbox label="Approve read-only tools, even in Ask for everything" checked={approveReadOnly} onChange={setReadOnlyEdit} />
       <div className="dock">
         <Problem error={save.error} />
+        {saved.has(every) && !rules.has(every) && <p className="notice">Saving lifts the restriction on this connector’s future tools.</p>}
         <div className="dock-row">
           <output className="grow muted">
             {locked} locked · {tools.length - locked} unlocked

@@ -5,7 +5,10 @@ type Tool = service.ToolPermission;
 /** Each tool's rule: "allow", "ask" or "deny". A tool with none is absent, and "*" is every tool, future ones too. */
 export type Rules = ReadonlyMap<string, string>;
 
-const every = "*";
+export const every = "*";
+
+/** A rule on every tool also covers these requests, which are judged as tools of these names. */
+const otherRequests = ["resources/read", "prompts/get", "resources/list", "resources/templates/list", "prompts/list"];
 
 /** The rule that holds for a tool. One on every tool outranks an Allow. */
 export function ruleOf(rules: Rules, tool: Tool): string {
@@ -19,10 +22,15 @@ export function isLocked(rules: Rules, tool: Tool): boolean {
   return !!tool.imposed || (rule ? rule !== "allow" : tool.class !== "read");
 }
 
-/** Sets the rule of some tools. A rule on every tool is first spelled out, so that the others keep it. */
+/** Sets the rule of some tools. If that loosens a rule on every tool, it is first spelled out, so that the others keep it. */
 export function withRule(rules: Rules, all: Tool[], chosen: Tool[], rule: string): Rules {
   const next = new Map(rules);
-  if (next.delete(every)) for (const tool of all) next.set(tool.name, ruleOf(rules, tool));
+  const onEvery = rules.get(every);
+  if (onEvery && rule !== onEvery && rule !== "deny") {
+    next.delete(every);
+    for (const tool of all) next.set(tool.name, ruleOf(rules, tool));
+    for (const name of otherRequests) if (!next.has(name)) next.set(name, onEvery);
+  }
   for (const tool of chosen) {
     if (rule === "") next.delete(tool.name);
     else if (rule !== "allow" || !tool.noAllow) next.set(tool.name, rule);

@@ -3,7 +3,7 @@ import { useState } from "react";
 
 import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
 import { useChange, useLive } from "../backend";
-import { ago, folderName } from "../format";
+import { ago, folderName, visiblePath } from "../format";
 import { SearchField } from "../ui/fields";
 import { Empty, Facts, Page, Problem } from "../ui/Page";
 import { useNow } from "../ui/useNow";
@@ -38,7 +38,7 @@ export function Remembered() {
                 <code>{choice.label}</code>
                 <Facts>
                   <span>{kinds[choice.kind]}</span>
-                  <span title={choice.project}>{choice.project ? `In ${folderName(choice.project)}` : "Everywhere"}</span>
+                  <span title={visiblePath(choice.project)}>{choice.project ? `In ${folderName(choice.project)}` : "Everywhere"}</span>
                   <span>{choice.usedAt ? `Last used ${ago(choice.usedAt, now)}` : "Not used yet"}</span>
                 </Facts>
               </div>

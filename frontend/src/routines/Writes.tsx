@@ -5,7 +5,7 @@ import { useState } from "react";
 import * as connectors from "../../wailsjs/go/desktop/Connectors";
 import type { connector, store } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
-import { difference, ruleOf, withRule } from "../connectors/rules";
+import { difference, every, ruleOf, withRule } from "../connectors/rules";
 import { ToolRow, ToolRows } from "../connectors/ToolList";
 import { Checkbox, SearchField, TextArea } from "../ui/fields";
 import { Problem } from "../ui/Page";
@@ -63,7 +63,7 @@ function ConnectorTools({ connector: { name, provided }, search, listed, onTick 
               checked={tool.class === "read" || listed.includes(`${name}/${tool.name}`)}
               onChange={(event) => onTick(`${name}/${tool.name}`, event.target.checked)}
             />
-            <ToolRow tool={tool} rules={rules} onSet={provided ? undefined : (rule) => save.mutate(Object.fromEntries(difference(rules, withRule(rules, page.tools, [tool], rule))))} />
+            <ToolRow tool={tool} rules={rules} onSet={provided || rules.has(every) ? undefined : (rule) => save.mutate(Object.fromEntries(difference(rules, withRule(rules, page.tools, [tool], rule))))} />
           </>
         )}
       </ToolRows>

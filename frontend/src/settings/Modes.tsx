@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
-import { ago, folderName } from "../format";
+import { ago, folderName, visiblePath } from "../format";
 import { useStanding } from "../organization/useStanding";
 import { Dialog } from "../ui/Dialog";
 import { Picker } from "../ui/fields";
@@ -73,7 +73,7 @@ export function Sessions() {
               <div className="grow">
                 <strong>{session.agent}</strong>
                 <Facts>
-                  <span title={session.project}>{folderName(session.project) || "No project"}</span>
+                  <span title={visiblePath(session.project)}>{folderName(session.project) || "No project"}</span>
                   <span>Started {ago(session.startedAt, now)}</span>
                 </Facts>
               </div>

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Revoke } from "../../wailsjs/go/desktop/Remembered";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
-import { count, folderName } from "../format";
+import { count, folderName, visiblePath } from "../format";
 import { TextField } from "../ui/fields";
 import { Problem, Section } from "../ui/Page";
 import { useProjectFolder } from "./useProjectFolder";
@@ -25,7 +25,7 @@ export function Patterns() {
             <li key={id}>
               <div className="grow">
                 <code>{label}</code>
-                <p className="muted small" title={project}>
+                <p className="muted small" title={visiblePath(project)}>
                   In {folderName(project)}
                 </p>
               </div>
@@ -39,7 +39,7 @@ export function Patterns() {
               <Lightbulb size={16} className="muted" aria-hidden />
               <div className="grow">
                 <code>{s.pattern}</code>
-                <p className="muted small" title={s.project}>
+                <p className="muted small" title={visiblePath(s.project)}>
                   Suggested: you allowed this {count(s.allowed, "time")} in {folderName(s.project)}
                 </p>
               </div>
