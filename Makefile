@@ -1,13 +1,17 @@
 # make run     build and open the app, or the terminal gate if there is no display
 # make test    run every test; make e2e runs the browser suites alone, SUITE=name one of them
 # make build   leave the three programs in build/bin
+# make install put them in PREFIX/bin, with the desktop entry and completions; make uninstall removes them
+# make package write a .deb and an .rpm to build/dist; there are also package-windows and package-macos
 # make bench   time the programs against their floors; SUITE=name runs one benchmark
 # make lint    run the linters
 
-GOLANGCI_LINT_VERSION := v2.15.0
-GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOLANGCI_LINT := build/tools/golangci-lint@v2.15.0
 GO_BUILD := go build -trimpath -ldflags '-s -w'
+APP_TAGS := desktop,production,webkit2_41
 GO_PACKAGES := . ./backend/... ./scripts/...
+# The tray needs cgo on macOS, so its package is checked only when that is built.
+CROSS_PACKAGES := ./backend/cmd/... ./backend/assistant/...
 FRONTEND_PACKAGES := frontend/node_modules/.package-lock.json
 TEST_PACKAGES := backend/acceptance/node_modules/.package-lock.json
 
@@ -31,7 +35,7 @@ headless:
 	$(GO_BUILD) -o build/bin/ ./backend/cmd/byleave-serve
 
 app: frontend
-	$(GO_BUILD) -tags desktop,production,webkit2_41 -o build/bin/byleave-app$(shell go env GOEXE) .
+	$(GO_BUILD) -tags $(APP_TAGS) -o build/bin/byleave-app$(shell go env GOEXE) .
 
 frontend: bindings $(FRONTEND_PACKAGES)
 	cd frontend && npm run --silent build
@@ -69,11 +73,14 @@ bench: test-setup build
 
 lint: bindings $(FRONTEND_PACKAGES) $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run $(GO_PACKAGES)
+	for system in darwin windows; do GOOS=$$system CGO_ENABLED=0 go vet $(CROSS_PACKAGES) || exit; done
 	cd frontend && npm run --silent lint
 
-$(GOLANGCI_LINT):
-	GOBIN='$(CURDIR)/build/tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+build/tools/golangci-lint@%:
+	GOBIN='$(CURDIR)/build/tools' go install github.com/golangci/golangci-lint/v2/cmd/$(@F)
 	mv build/tools/golangci-lint $@
 
+include build/packages.mk
+
 clean:
-	rm -rf build/bin build/test build/tools frontend/node_modules backend/acceptance/node_modules backend/acceptance/agents/node_modules frontend/wailsjs frontend/dist/*
+	rm -rf build/bin build/dist build/test build/tools frontend/node_modules backend/acceptance/node_modules backend/acceptance/agents/node_modules frontend/wailsjs frontend/dist/*

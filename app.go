@@ -50,6 +50,12 @@ func (a *app) ready(context.Context) {
 	a.firstShow.Do(a.desktop.Ready)
 }
 
+// openLink is for macOS, which sends a link as an event and not as an argument.
+func (a *app) openLink(link string) {
+	<-a.started
+	a.desktop.Open(link)
+}
+
 func (a *app) close() error {
 	select {
 	case <-a.started:

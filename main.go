@@ -10,6 +10,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/options/linux"
+	"github.com/wailsapp/wails/v2/pkg/options/mac"
 
 	"byleave/backend/client"
 	"byleave/backend/desktop"
@@ -26,6 +27,10 @@ func main() {
 }
 
 func run() error {
+	if len(os.Args) == 2 && os.Args[1] == "--version" {
+		fmt.Println("byleave-app", client.Version)
+		return nil
+	}
 	if !client.HasDisplay() {
 		return fmt.Errorf("there is no display for the window; run `byleave serve` to use the gate in this terminal")
 	}
@@ -41,6 +46,7 @@ func run() error {
 		StartHidden: true, HideWindowOnClose: true,
 		AssetServer: &assetserver.Options{Assets: assets, Middleware: a.untilStarted},
 		Linux:       &linux.Options{Icon: desktop.Icon, ProgramName: "byleave-app", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
+		Mac:         &mac.Options{OnUrlOpen: a.openLink},
 		Bind:        a.desktop.Screens(),
 		OnStartup:   a.startup, OnDomReady: a.ready,
 	})

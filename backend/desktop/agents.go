@@ -27,6 +27,11 @@ func (s *Agents) Doctor() (setup.Report, error) {
 	return onMachine(func(m *setup.Machine) (setup.Report, error) { return m.Doctor(""), nil })
 }
 
+// Unwired lists the installed agents, if none of them is wired.
+func (s *Agents) Unwired() ([]setup.Agent, error) {
+	return onMachine((*setup.Machine).AllUnwired)
+}
+
 // Preview says what a request would change.
 func (s *Agents) Preview(request setup.Request) (setup.Plan, error) {
 	return onMachine(func(m *setup.Machine) (setup.Plan, error) { return m.Preview(request) })

@@ -3,6 +3,7 @@
 package desktop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -106,15 +107,27 @@ func (a *App) showOther(folder string) error {
 		return err
 	}
 	defer conn.Close()
-	_, err = conn.Do(&client.Request{Op: client.OpShow, Name: strings.TrimPrefix(a.argument, client.LinkScheme)}, nil)
+	_, err = conn.Do(&client.Request{Op: client.OpShow, Name: pageOf(a.argument)}, nil)
 	return err
 }
 
 // Ready is called when the page has loaded.
 func (a *App) Ready() {
 	if a.argument != BackgroundFlag {
-		a.show(strings.TrimPrefix(a.argument, client.LinkScheme))
+		a.Open(a.argument)
 	}
+}
+
+// Open brings the window forward at the page that a link names.
+func (a *App) Open(link string) { a.show(pageOf(link)) }
+
+// pageOf drops the slash that Windows adds to a link, before any query.
+func pageOf(link string) string {
+	path, query, hasQuery := strings.Cut(strings.TrimPrefix(link, client.LinkScheme), "?")
+	if path = strings.TrimSuffix(path, "/"); hasQuery {
+		return path + "?" + query
+	}
+	return path
 }
 
 // watch calls refresh now and after each change. Each has its own goroutine, so
@@ -133,7 +146,7 @@ func (a *App) watch(signal *watch.Signal, refresh func()) {
 // show brings the window forward, at a page if one is named.
 func (a *App) show(page string) {
 	a.pageMu.Lock()
-	a.page = page
+	a.page = cmp.Or(page, a.page)
 	a.pageMu.Unlock()
 	a.shell.Emit("navigate")
 	a.shell.Show()

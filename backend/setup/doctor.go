@@ -107,7 +107,7 @@ func (m *Machine) Check(id, folder string) Status {
 	}
 	d := m.newDraft(t)
 	programs := d.wiredPrograms()
-	s.Wired = d.record.Wired || len(programs) > 0 || isPlugin(d.pluginText())
+	s.Wired = d.isWired()
 	d.wire()
 	d.moveServers(nil)
 	s.OwnServers = len(slices.DeleteFunc(d.servers, func(s Server) bool { return s.Obstacle != "" }))
@@ -121,6 +121,18 @@ func (m *Machine) Check(id, folder string) Status {
 	}
 	s.Problems = append([]Problem{}, s.Problems...)
 	return s
+}
+
+// AllUnwired returns the installed agents, or none if any is wired.
+func (m *Machine) AllUnwired() ([]Agent, error) {
+	if slices.ContainsFunc(m.targets(), func(t *target) bool { return t.installed() && m.newDraft(t).isWired() }) {
+		return nil, nil
+	}
+	return m.Agents("")
+}
+
+func (d *draft) isWired() bool {
+	return d.record.Wired || len(d.wiredPrograms()) > 0 || isPlugin(d.pluginText())
 }
 
 func (d *draft) pluginText() string {

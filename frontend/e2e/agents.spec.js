@@ -54,6 +54,21 @@ test("an agent is wired with its servers, heard from, and unwired", async ({ pag
   expect(await machine.byleave("link", "files").status).toBe(1);
 });
 
+test("the first start finds the agents, and wires them in one click", async ({ page, machine }) => {
+  machine.write("../.claude.json", "{}");
+  machine.write("../.gemini/settings.json", "{ broken");
+  await page.reload();
+  await expect(page.getByRole("heading", { name: /^Found Claude Code.* Gemini CLI/ })).toBeVisible();
+  await expectAccessible(page);
+  await button(page, "Wire them").click();
+  await expect(page.getByRole("heading", { name: /^Claude Code.* will ask Byleave first/ })).toBeVisible();
+  await expect(page.getByRole("alert")).toContainText("Gemini CLI was not wired");
+  expect(machine.read("../.claude/settings.json")).toContain("hook claude");
+  await page.reload();
+  await expect(button(page, "Try it")).toBeVisible();
+  await expect(page.getByText("Found Claude Code")).toHaveCount(0);
+});
+
 test("problems are shown with their fixes", async ({ page, machine }) => {
   machine.write("../.gemini/settings.json", '{\n  "a": 1\n  "b": 2\n}');
   machine.write(".claude/settings.json", '{"disableAllHooks": true}');

@@ -1,5 +1,7 @@
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 
+export const and = new Intl.ListFormat("en-GB");
+
 const units = [
   ["year", 365 * 86_400],
   ["month", 30 * 86_400],

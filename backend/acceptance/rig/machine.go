@@ -52,6 +52,14 @@ func Build(folder string, packages ...string) (string, error) {
 	return bin, build.Run()
 }
 
+// Make runs make on the programs as they are already built.
+func Make(t testing.TB, args ...string) {
+	t.Helper()
+	cmd := exec.Command("make", append([]string{"--old-file=build"}, args...)...)
+	cmd.Dir, cmd.Env = Root, developerEnv
+	Spawn(t, cmd).Exits(0)
+}
+
 var programs = sync.OnceValues(func() (string, error) {
 	return Build("bin", "./backend/cmd/byleave", "./backend/cmd/byleave-serve", "./backend/acceptance/echoserver", "./backend/acceptance/busygate",
 		"github.com/modelcontextprotocol/go-sdk/conformance/everything-server")

@@ -29,7 +29,7 @@ func TestAThousandCardsLeaveTheWindowUsable(t *testing.T) {
 		rig.Must(t, err)
 	}
 	d.tray("1000 requests waiting")
-	d.awaitNotifications("1")
+	d.awaitNotifications("4") // the first three, and one for the rest
 	d.Byleave("run", "--", "ls").Exits(0)
 	d.press("Deny")
 	d.tray("999 requests waiting")

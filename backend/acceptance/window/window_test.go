@@ -141,7 +141,7 @@ func TestNotificationsAndTheTray(t *testing.T) {
 	dismissed.Exits(77)
 
 	t.Log("a link opens its page in the app that is running")
-	d.launch("byleave://activity").Exits(0)
+	d.launch("byleave://activity/").Exits(0)
 	d.see("Every decision")
 	d.tray("Quit Byleave")()
 	d.app.Exits(0)

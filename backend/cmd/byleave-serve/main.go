@@ -44,6 +44,10 @@ func dispatch(args []string) error {
 	if len(args) > 0 && args[0] == "policy" {
 		return policy(args[1:])
 	}
+	if len(args) == 1 && args[0] == "--version" {
+		fmt.Println("byleave-serve", client.Version)
+		return nil
+	}
 	opts := service.Options{Front: service.NoFront}
 	flag.CommandLine.Init("byleave serve", flag.ExitOnError)
 	flag.Func("mode", "the mode of new sessions: plan, ask_all, manual, accept_edits or bypass", func(name string) (err error) {

@@ -107,6 +107,9 @@ func dispatch(args []string) error {
 		return status(args)
 	case "log":
 		return log(args)
+	case "--complete":
+		complete()
+		return nil
 	case "--version", "version":
 		fmt.Println("byleave", client.Version)
 		return nil

@@ -8,13 +8,11 @@ import { useState } from "react";
 import * as backend from "../../wailsjs/go/desktop/Agents";
 import type { setup } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
-import { ago, count } from "../format";
+import { ago, and, count } from "../format";
 import { Menu } from "../ui/fields";
 import { Page, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 import { type Task, Wiring } from "./Wiring";
-
-const and = new Intl.ListFormat("en-GB");
 
 export function Agents() {
   // Not live: it reads other programs' files, which the backend does not watch.

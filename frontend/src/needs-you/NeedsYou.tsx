@@ -6,6 +6,7 @@ import { useRef, useState } from "react";
 import { Reviews } from "../../wailsjs/go/desktop/Connectors";
 import { Requests } from "../../wailsjs/go/desktop/Organization";
 import type { present } from "../../wailsjs/go/models";
+import { FirstStart } from "../agents/FirstStart";
 import { useChange, useLive } from "../backend";
 import { count } from "../format";
 import { MemberRequest } from "../organization/Requests";
@@ -47,7 +48,12 @@ export function NeedsYou() {
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
-      {total + requests.length === 0 && <AllClear trial={trial} />}
+      {total + requests.length === 0 && (
+        <>
+          <FirstStart />
+          <AllClear trial={trial} />
+        </>
+      )}
       {cards.map((card, index) => (
         <Card
           key={card.digest}

@@ -8,7 +8,8 @@ export function TextField({ label, onChange, ...input }: TextProps) {
   return (
     <label className="field">
       <span>{label}</span>
-      <input spellCheck={false} autoComplete="off" {...input} onChange={(event) => onChange(event.target.value)} />
+      {/* WebKit would add the placeholder to a name that came from the label. */}
+      <input aria-label={label} spellCheck={false} autoComplete="off" {...input} onChange={(event) => onChange(event.target.value)} />
     </label>
   );
 }
@@ -17,7 +18,7 @@ export function TextArea({ label, onChange, ...area }: Pick<TextProps, "label" |
   return (
     <label className="field">
       <span>{label}</span>
-      <textarea className="mono" spellCheck={false} {...area} onChange={(event) => onChange(event.target.value)} />
+      <textarea aria-label={label} className="mono" spellCheck={false} {...area} onChange={(event) => onChange(event.target.value)} />
     </label>
   );
 }

@@ -1,0 +1,1 @@
+complete -c byleave -a '(COMP_LINE=(commandline -cp) byleave --complete)'
