@@ -45,12 +45,46 @@ var secretForms = []struct {
 
 var nameCues = []string{"pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth"}
 
+// cue is a word that calls for some of secretForms, each by the bit of its position.
+type cue struct {
+	word  string
+	forms uint64
+}
+
+// cueSlot hashes the first three bytes of a text, whatever their letter case.
+func cueSlot(text string) uint {
+	return (uint(text[0]|0x20)*961 + uint(text[1]|0x20)*31 + uint(text[2]|0x20)) % uint(len(cuesBySlot{}))
+}
+
+type cuesBySlot [2048][]cue
+
+var cues = func() (slots cuesBySlot) {
+	for i, form := range secretForms {
+		for _, word := range form.cues {
+			slots[cueSlot(word)] = append(slots[cueSlot(word)], cue{word, 1 << i})
+		}
+	}
+	return slots
+}()
+
+// cuedForms finds every cue in one pass.
+func cuedForms(text string) (forms uint64) {
+	for ; len(text) >= 3; text = text[1:] {
+		for _, c := range cues[cueSlot(text)] {
+			if len(text) >= len(c.word) && strings.EqualFold(text[:len(c.word)], c.word) {
+				forms |= c.forms
+			}
+		}
+	}
+	return forms
+}
+
 // Redact replaces tokens, passwords, keys and authorization headers.
 func Redact(text string) string {
 	spans := randomRuns(text)
-	lower := strings.ToLower(text)
-	for _, form := range secretForms {
-		if slices.ContainsFunc(form.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+	cued := cuedForms(text)
+	for i, form := range secretForms {
+		if cued&(1<<i) != 0 {
 			for _, match := range form.pattern.FindAllStringSubmatchIndex(text, -1) {
 				spans = append(spans, insideQuotes(text, match[2], match[3]))
 			}

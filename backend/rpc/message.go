@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,7 +30,10 @@ func Errorf(code int64, format string, args ...any) error {
 // Strict fails for anything but one JSON value that every reader would read
 // alike: no key is repeated, and all text is valid Unicode.
 func Strict(raw []byte) error {
-	// A bytes.Buffer is read in place.
+	if jsontext.Value(raw).IsValid() {
+		return nil
+	}
+	// Reading it again finds the cause.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw))
 	if _, err := decoder.ReadValue(); err != nil {
 		var syntax *jsontext.SyntacticError
@@ -40,17 +42,14 @@ func Strict(raw []byte) error {
 		}
 		return fmt.Errorf("it is not valid JSON: %w", err)
 	}
-	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return errors.New("it is not valid JSON: more text follows the value")
-	}
-	return nil
+	return errors.New("it is not valid JSON: more text follows the value")
 }
 
 // Decode reads one message. Its parts are slices of raw. Any error is a *Malformed.
 func Decode(raw []byte) (jsonrpc.Message, error) {
 	err := Strict(raw)
 	// What a server says is passed on and not judged, so it need only be JSON.
-	if err != nil && (Peek(raw, "method").Exists() || !gjson.ValidBytes(raw)) {
+	if err != nil && (Peek(raw, "method").Exists() || !jsontext.Value(raw).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))) {
 		return nil, Salvage(raw, err)
 	}
 	members := ObjectOf(raw)

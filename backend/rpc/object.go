@@ -34,6 +34,7 @@ func ObjectOf(raw json.RawMessage) Object {
 	// ForEach counts offsets from the start of the object.
 	raw = raw[len(raw)-len(strings.TrimLeft(view(raw), " \t\r\n")):]
 	if value := gjson.Parse(view(raw)); value.IsObject() {
+		members = make(Object, 0, 4)
 		value.ForEach(func(key, value gjson.Result) bool {
 			end := value.Index + len(value.Raw)
 			members = append(members, Member{key.Str, raw[value.Index:end:end]})

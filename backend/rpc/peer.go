@@ -6,12 +6,16 @@ import (
 	"errors"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // mostInFlight bounds the calls that one peer can have under way.
 const mostInFlight = 4096
+
+// mostIdle bounds the goroutines that wait for a peer's next call.
+const mostIdle = 32
 
 // MethodCancelled is the notification that withdraws a call.
 const MethodCancelled = "notifications/cancelled"
@@ -48,6 +52,7 @@ type Peer struct {
 	handler  Handler
 	gone     chan struct{}
 	handlers sync.WaitGroup
+	idle     atomic.Int32
 
 	mu       sync.Mutex
 	lastID   int64
@@ -67,9 +72,11 @@ func NewPeer(w Writer, h Handler) *Peer {
 // go on until ctx ends; Wait waits for them.
 func (p *Peer) Run(ctx context.Context, conn Conn) error {
 	defer close(p.gone)
+	work := make(chan func())
+	defer close(work)
 	for {
 		message, err := conn.Read(ctx)
-		if malformed := (*Malformed)(nil); errors.As(err, &malformed) {
+		if malformed, ok := errors.AsType[*Malformed](err); ok {
 			p.handler.Rejected(ctx, malformed)
 			if malformed.Method == "" {
 				p.deliver(&jsonrpc.Response{ID: malformed.ID, Error: Errorf(jsonrpc.CodeInternalError, "the result cannot be read: %v", malformed)})
@@ -77,8 +84,23 @@ func (p *Peer) Run(ctx context.Context, conn Conn) error {
 		} else if err != nil {
 			return err
 		} else if answer := p.Receive(ctx, message); answer != nil {
-			p.handlers.Go(answer)
+			select {
+			case work <- answer:
+			default:
+				p.handlers.Go(func() { p.keepAnswering(answer, work) })
+			}
 		}
+	}
+}
+
+// keepAnswering stays for later calls, because a new goroutine would grow its stack again for each.
+func (p *Peer) keepAnswering(answer func(), work <-chan func()) {
+	for answer != nil {
+		answer()
+		if answer = nil; p.idle.Add(1) <= mostIdle {
+			answer = <-work
+		}
+		p.idle.Add(-1)
 	}
 }
 

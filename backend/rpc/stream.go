@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"byleave/backend/batch"
 )
 
 // LargestMessage bounds one MCP message, in either direction.
@@ -52,9 +53,9 @@ type Stream struct {
 	// skipping is set while the rest of an oversized line is still to come.
 	skipping bool
 
-	writeMu sync.Mutex
-	writer  io.Writer
-	buffer  []byte
+	writes batch.Group[jsonrpc.Message]
+	writer io.Writer
+	buffer []byte
 }
 
 // NewStream returns a stream that reads r, writes w, and closes c.
@@ -84,14 +85,19 @@ func (s *Stream) Read(context.Context) (jsonrpc.Message, error) {
 
 // Write sends a message.
 func (s *Stream) Write(_ context.Context, message jsonrpc.Message) error {
+	return s.writes.Do(message, s.writeAll)
+}
+
+func (s *Stream) writeAll(messages []jsonrpc.Message) error {
 	const largestKept = 4 << 20
-	s.writeMu.Lock()
-	defer s.writeMu.Unlock()
-	line := append(AppendMessage(s.buffer[:0], message), '\n')
-	if cap(line) <= largestKept {
-		s.buffer = line
+	lines := s.buffer[:0]
+	for _, message := range messages {
+		lines = append(AppendMessage(lines, message), '\n')
 	}
-	if _, err := s.writer.Write(line); err != nil {
+	if cap(lines) <= largestKept {
+		s.buffer = lines
+	}
+	if _, err := s.writer.Write(lines); err != nil {
 		return errors.Join(ErrGone, err)
 	}
 	return nil

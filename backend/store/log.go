@@ -27,6 +27,8 @@ type Entry struct {
 	Outcome string
 }
 
+const entryColumns = `log.*, ifnull((SELECT iif(last_seq >= seq, outcome, '') FROM log_outcomes WHERE first_seq <= seq ORDER BY first_seq DESC LIMIT 1), '')`
+
 func (e *Entry) columns() []any {
 	return []any{
 		&e.Seq, &e.ID, &e.Time, &e.UserID, &e.OrganizationID, &e.Agent, &e.Project, &e.Kind, &e.Connector, &e.Summary, &e.Detail, &e.Digest,
@@ -40,10 +42,11 @@ func (s *Store) openLog() (err error) {
 	}
 	s.lastSeq.Store(s.tail.Seq)
 	ctx := context.Background()
-	if _, err = s.writer.ExecContext(ctx, `PRAGMA synchronous = NORMAL`); err != nil {
+	// A checkpoint holds up every decision while it syncs, so they are made rarer.
+	if _, err = s.writer.ExecContext(ctx, `PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000`); err != nil {
 		return err
 	}
-	s.insertEntry, err = s.writer.PrepareContext(ctx, `INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,'')`)
+	s.insertEntry, err = s.writer.PrepareContext(ctx, `INSERT INTO log VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)`)
 	return err
 }
 
@@ -65,37 +68,17 @@ func (tx *Tx) Log(e *Entry, usedChoices ...string) {
 type queued struct {
 	entry *Entry
 	used  []string
-	// done and err are guarded by Store.writeMu.
-	done bool
-	err  error
 }
 
 // Log commits an automatic decision. It survives a crash of the gate, but is not
-// synced to the disk. Whoever gets to write first commits for all who are waiting.
+// synced to the disk. Decisions that arrive together share a commit.
 func (s *Store) Log(e *Entry, usedChoices ...string) error {
-	mine := &queued{entry: e, used: usedChoices}
-	s.queueMu.Lock()
-	s.queue = append(s.queue, mine)
-	s.queueMu.Unlock()
-
-	s.writeMu.Lock()
-	defer s.writeMu.Unlock()
-	if mine.done {
-		return mine.err
-	}
-	s.queueMu.Lock()
-	batch := s.queue
-	s.queue = nil
-	s.queueMu.Unlock()
-
-	err := s.commitBatch(batch)
-	for _, q := range batch {
-		q.done, q.err = true, err
-	}
-	return err
+	return s.decisions.Do(queued{e, usedChoices}, s.commitBatch)
 }
 
-func (s *Store) commitBatch(batch []*queued) error {
+func (s *Store) commitBatch(batch []queued) error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
 	if len(batch) > 1 || len(batch[0].used) > 0 {
 		return s.transact(func(tx *Tx) {
 			for _, q := range batch {

@@ -98,7 +98,7 @@ func (s *Store) EachEntry(f Filter, visit func(*Entry) error) error {
 		before = math.MaxInt64
 	}
 	for after := s.after(&f); ; {
-		page, err := all(s, (*Entry).columns, `SELECT log.* FROM log WHERE `+where+` AND seq > ? AND seq < ? ORDER BY seq LIMIT ?`,
+		page, err := all(s, (*Entry).columns, `SELECT `+entryColumns+` FROM log WHERE `+where+` AND seq > ? AND seq < ? ORDER BY seq LIMIT ?`,
 			append(args[:len(args):len(args)], after, before, entryPage)...)
 		if err != nil {
 			return err
@@ -125,12 +125,12 @@ func (s *Store) Latest(f Filter, limit int) ([]Entry, error) {
 			return nil, err
 		}
 	}
-	rows, err := all(s, (*Entry).columns, `SELECT log.* FROM log WHERE `+where+` AND seq > ? ORDER BY seq DESC LIMIT ?`,
+	rows, err := all(s, (*Entry).columns, `SELECT `+entryColumns+` FROM log WHERE `+where+` AND seq > ? ORDER BY seq DESC LIMIT ?`,
 		append(args[:len(args):len(args)], max(after, indexed), limit)...)
 	if err != nil || len(rows) == limit || indexed <= after {
 		return rows, err
 	}
-	older, err := all(s, (*Entry).columns, `SELECT log.* FROM log_words CROSS JOIN log ON seq = docid
+	older, err := all(s, (*Entry).columns, `SELECT `+entryColumns+` FROM log_words CROSS JOIN log ON seq = docid
 		WHERE `+where+` AND log_words MATCH ? AND docid > ? AND docid <= ? ORDER BY docid DESC LIMIT ?`,
 		append(args, query, after, indexed, limit-len(rows))...)
 	return append(rows, older...), err
@@ -139,7 +139,7 @@ func (s *Store) Latest(f Filter, limit int) ([]Entry, error) {
 // Answers returns an identity's latest rows that a person decided, newest first.
 func (s *Store) Answers(who policy.Identity, limit int) ([]Entry, error) {
 	return all(s, (*Entry).columns,
-		`SELECT * FROM log WHERE answer != '' AND user_id = ? AND organization_id = ? ORDER BY seq DESC LIMIT ?`,
+		`SELECT `+entryColumns+` FROM log WHERE answer != '' AND user_id = ? AND organization_id = ? ORDER BY seq DESC LIMIT ?`,
 		who.User, who.Organization, limit)
 }
 

@@ -18,6 +18,7 @@ import (
 	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
 
+	"byleave/backend/batch"
 	"byleave/backend/watch"
 )
 
@@ -45,10 +46,10 @@ type Store struct {
 	anchor  anchor
 	lastSeq atomic.Int64
 
-	// queueMu guards the rows and outcomes that are waiting to be written.
-	queueMu  sync.Mutex
-	queue    []*queued
-	outcomes []outcomeRun
+	decisions batch.Group[queued]
+	// outcomesMu guards the outcomes that are waiting to be written.
+	outcomesMu sync.Mutex
+	outcomes   []outcomeRun
 
 	// upkeepMu keeps indexing, pruning and verifying apart. It is taken before writeMu.
 	upkeepMu sync.Mutex
@@ -86,7 +87,8 @@ func Open(folder string) (_ *Store, err error) {
 		return nil, err
 	}
 	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-	if s.writers, err = sql.Open("sqlite3", address+"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on&_txlock=immediate&_busy_timeout=2000"); err != nil {
+	// database/sql gives a connection to one goroutine at a time, so SQLite needs no mutex.
+	if s.writers, err = sql.Open("sqlite3", address+"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_secure_delete=on&_txlock=immediate&_busy_timeout=2000&_stmt_cache_size=32&_mutex=no"); err != nil {
 		return nil, err
 	}
 	s.writers.SetMaxOpenConns(1)
@@ -96,7 +98,7 @@ func Open(folder string) (_ *Store, err error) {
 	if err = checkRules(s.writers); err != nil {
 		return nil, err
 	}
-	if s.readers, err = sql.Open("sqlite3", address+"?_query_only=on"); err != nil {
+	if s.readers, err = sql.Open("sqlite3", address+"?_query_only=on&_mutex=no"); err != nil {
 		return nil, err
 	}
 	if s.writer, err = s.writers.Conn(context.Background()); err != nil {

@@ -48,10 +48,7 @@ func (s *Store) IndexLog(ctx context.Context) (done bool, err error) {
 
 // settle stores the outcomes of calls, syncs the log, and moves the anchor up to it.
 func (s *Store) settle() error {
-	s.queueMu.Lock()
-	runs := s.outcomes
-	s.outcomes = nil
-	s.queueMu.Unlock()
+	runs := s.takeOutcomes()
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
 	if len(runs) == 0 && s.anchor.Seq == s.tail.Seq {
@@ -59,7 +56,7 @@ func (s *Store) settle() error {
 	}
 	err := s.synced(func(tx *Tx) {
 		for _, run := range runs {
-			tx.exec(`UPDATE log SET outcome = ? WHERE seq BETWEEN ? AND ?`, run.outcome, run.first, run.last)
+			tx.exec(`INSERT OR REPLACE INTO log_outcomes VALUES (?, ?, ?)`, run.first, run.last, run.outcome)
 		}
 		// A commit that changes nothing is not synced.
 		tx.exec(`UPDATE state SET log_synced = ?`, s.tail.Seq)
@@ -68,24 +65,6 @@ func (s *Store) settle() error {
 		return err
 	}
 	return s.moveAnchor()
-}
-
-// outcomeRun is consecutive rows whose calls ended alike.
-type outcomeRun struct {
-	first, last int64
-	outcome     string
-}
-
-// NoteOutcome says how the call that a row allowed has ended. It is stored a little later, and is not part of the chain.
-func (s *Store) NoteOutcome(seq int64, outcome string) {
-	s.queueMu.Lock()
-	if n := len(s.outcomes); n > 0 && s.outcomes[n-1].outcome == outcome && s.outcomes[n-1].last+1 == seq {
-		s.outcomes[n-1].last = seq
-	} else {
-		s.outcomes = append(s.outcomes, outcomeRun{seq, seq, outcome})
-	}
-	s.queueMu.Unlock()
-	s.noteGrowth()
 }
 
 // PruneLog removes the rows from before a time, and returns how many. The chain then starts from the last of them.
@@ -102,6 +81,7 @@ func (s *Store) PruneLog(ctx context.Context, before int64) (removed int64, err 
 			err = s.updateUnsynced(func(tx *Tx) {
 				tx.exec(`DELETE FROM log_words WHERE docid IN (SELECT seq FROM log WHERE seq <= ?)`, base.Seq)
 				tx.exec(`DELETE FROM log WHERE seq <= ?`, base.Seq)
+				tx.exec(`DELETE FROM log_outcomes WHERE first_seq <= ?1 AND last_seq <= ?1`, base.Seq)
 				tx.exec(`DELETE FROM log_tallies WHERE last < ?`, before)
 				tx.exec(`UPDATE state SET log_base_seq = ?, log_base_hash = ?`, base.Seq, base.Hash)
 			})

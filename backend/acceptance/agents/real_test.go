@@ -157,12 +157,12 @@ func TestAnMCPCallGetsOneQuestion(t *testing.T) {
 
 		t.Log("the same server behind the gateway")
 		m.moveServers(c)
-		r = m.launch(c, asks, mkdir("files", "create_directory", "moved"), mkdir("byleave", "files__create_directory", "combined"))
+		r = m.launch(c, asks, mkdir("files", "create_directory", "moved"), mkdir("files", "create_directory", "denied"))
 		m.Answer(action.AnswerOnce)
 		m.deny("One is enough")
 		rig.Contains(t, r.finish()[1], "One is enough")
 		m.Exists("moved", true)
-		m.Exists("combined", false)
+		m.Exists("denied", false)
 
 		var decisions []string
 		for _, entry := range m.Log() {

@@ -33,9 +33,9 @@ func openHTTP(m *rig.Machine) (address, key string) {
 }
 
 // moveOut replaces the gate inside the benchmark with one in a process of its own.
-func moveOut(m *rig.Machine) *rig.Process {
+func moveOut(m *rig.Machine) {
 	rig.Must(m.T, m.Close())
-	return m.Serve()
+	m.Serve()
 }
 
 func BenchmarkCalls(b *testing.B) {

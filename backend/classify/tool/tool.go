@@ -40,9 +40,8 @@ type Definition struct {
 
 // Read judges a definition. The stricter of the provider's hints and our own reading wins.
 func Read(t action.Tool) Definition {
-	d := Definition{words: verb.Split(t.Name)}
-	own := ownReading(d.words, t)
-	d.namedRead = own == action.Read
+	words, own := readings.of(t)
+	d := Definition{words: words, namedRead: own == action.Read}
 	switch {
 	case own == action.Destructive:
 		d.Class, d.Why = own, "deletes, archives or revokes something"

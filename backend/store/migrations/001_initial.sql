@@ -155,9 +155,14 @@ CREATE TABLE log (
     answer          TEXT NOT NULL,
     waited          INTEGER NOT NULL,
     -- SHA-256 of the previous row's hash and the columns above.
-    hash            BLOB NOT NULL,
-    -- How the call ended, where that is known. It is filled in later.
-    outcome         TEXT NOT NULL
+    hash            BLOB NOT NULL
+) STRICT;
+
+-- How calls ended, where that is known, for runs of consecutive rows of the log.
+CREATE TABLE log_outcomes (
+    first_seq INTEGER PRIMARY KEY,
+    last_seq  INTEGER NOT NULL,
+    outcome   TEXT NOT NULL
 ) STRICT;
 
 -- Partial, so that automatic decisions pay nothing for it.
