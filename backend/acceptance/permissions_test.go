@@ -183,7 +183,7 @@ func TestNoSequenceOfAgentOperationsWeakensAVerdict(t *testing.T) {
 	names := rapid.SampledFrom([]string{"echo", "ECHO", "echo/*", "echo/", "echo/get_echo", "echo/create_item", "echo/delete_item", "*", ""})
 	effects := rapid.SampledFrom([]string{"ask", "deny", "allow", "", "DENY", "none"})
 	operations := rapid.SampledFrom([]client.Op{
-		client.OpRestrict, client.OpRestrict, client.OpAsk, client.OpEnd, client.OpConnect, client.OpLink, client.OpShow, "answer", "mode", "signout",
+		client.OpRestrict, client.OpRestrict, client.OpAsk, client.OpConnect, client.OpLink, client.OpShow, "answer", "mode", "signout",
 	})
 	rapid.Check(t, func(rt *rapid.T) {
 		start := map[string]string{"*": rapid.SampledFrom([]string{"", "", "ask"}).Draw(rt, "every tool")}

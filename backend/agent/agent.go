@@ -83,9 +83,18 @@ type Call struct {
 	keepsPrompt bool
 }
 
-// Read reads a hook's input. The call's folder is workingFolder unless the input names one.
-func (a Agent) Read(input []byte, workingFolder string) (*Call, error) {
-	t := &toolCall{agent: a, Call: Call{Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}}
+// ProjectVariable is where Claude Code names its project for a hook.
+const ProjectVariable = "CLAUDE_PROJECT_DIR"
+
+// Read reads a hook's input. The call's folder is workingFolder unless the input names one. project is the hook's ProjectVariable.
+func (a Agent) Read(input []byte, workingFolder, project string) (_ *Call, err error) {
+	// Agents choose the input, so a fault here must refuse one call, not end the gate.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("reading what %s sent failed: %v", a.Name(), fault)
+		}
+	}()
+	t := &toolCall{agent: a, project: project, Call: Call{Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}}
 	if payload := t.object("the input", input); a == OpenCode {
 		t.readOpenCode(payload)
 	} else {

@@ -47,7 +47,6 @@ func samples(t testing.TB) map[string][]byte {
 }
 
 func TestWhatTheClientsReallySendIsRead(t *testing.T) {
-	t.Setenv("CLAUDE_PROJECT_DIR", "")
 	wanted := map[string]string{
 		"shell": "asks command touch shell.txt", "read": "asks read read:notes.txt", "write": "asks edit write:written.txt hello",
 		"edit": "asks edit replace:notes.txt alpha beta", "mcp": "asks tool AGENT:probe echo",
@@ -60,7 +59,7 @@ func TestWhatTheClientsReallySendIsRead(t *testing.T) {
 		if !special {
 			want = strings.Replace(wanted[kind], "AGENT", id, 1)
 		}
-		call, err := Agent(id).Read(text, "/home/user/project")
+		call, err := Agent(id).Read(text, "/home/user/project", "")
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if got := describe(call); got != want || call.Caller.Session == "" || kind == "mcp" && call.ServerAndTool != "probe_echo" {
@@ -121,7 +120,7 @@ func TestToolsBecomeActions(t *testing.T) {
 		{Codex, "apply_patch", `{"command":"*** Add File: a\n*** Copy File: b\n"}`, "not a header"},
 		{Gemini, "replace", `{"file_path":"settings.json","old_string":"a"}`, "give its whole path"},
 	} {
-		call, err := c.agent.Read(payload(c.agent, "/home/user/project", c.tool, c.input), "")
+		call, err := c.agent.Read(payload(c.agent, "/home/user/project", c.tool, c.input), "", "")
 		if err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %s: %v, want %s", c.tool, c.input, err, c.want)
 		} else if err == nil && describe(call) != c.want {
@@ -132,7 +131,6 @@ func TestToolsBecomeActions(t *testing.T) {
 
 func TestClaudeCodeKeepsThePromptsThatGuardItsLimits(t *testing.T) {
 	project := t.TempDir()
-	t.Setenv("CLAUDE_PROJECT_DIR", project)
 	for link, target := range map[string]string{"out": t.TempDir(), "dangling": "/nowhere/at/all"} {
 		if err := os.Symlink(target, filepath.Join(project, link)); err != nil {
 			t.Fatal(err)
@@ -144,7 +142,7 @@ func TestClaudeCodeKeepsThePromptsThatGuardItsLimits(t *testing.T) {
 		`Bash {"command":"ls"}`: true, `Bash {"command":"ls","dangerouslyDisableSandbox":true}`: false,
 	} {
 		tool, arguments, _ := strings.Cut(input, " ")
-		call, err := Claude.Read(payload(Claude, project, tool, arguments), "")
+		call, err := Claude.Read(payload(Claude, project, tool, arguments), "", project)
 		if err != nil || (Claude.Allow(call) != "") != skips {
 			t.Errorf("%s: skipping the prompt should be %v (%v)", input, skips, err)
 		}
@@ -157,7 +155,10 @@ func FuzzACallThatAsksHoldsAnAction(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		for _, a := range []Agent{Claude, Codex, Gemini, OpenCode} {
-			call, err := a.Read(input, "/home/user")
+			call, err := a.Read(input, "/home/user", "")
+			if err != nil && strings.HasPrefix(err.Error(), "reading what") {
+				t.Fatal(err)
+			}
 			if err != nil && !json.Valid([]byte(a.Refuse(err.Error()))) {
 				t.Fatalf("the refusal for %v is not JSON", err)
 			}

@@ -12,7 +12,7 @@ import (
 
 func (t *toolCall) readClaude(payload object) {
 	// The payload's folder follows the shell's cd.
-	t.Caller.Folder = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), t.cwd)
+	t.Caller.Folder = cmp.Or(t.project, t.cwd)
 	switch t.tool {
 	case "Bash":
 		t.command("", "")

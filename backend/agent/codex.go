@@ -30,11 +30,10 @@ func (t *toolCall) readCodex(payload object) {
 	}
 	// Only an MCP tool's prompt may be skipped. For a command or a patch, Codex's prompt is the way out of its sandbox.
 	if t.ServerAndTool != "" {
-		t.Receipt = digest(optional[string](t, payload, "turn_id"), t.tool, t.input)
+		t.Receipt = digest(t.Caller.Session, optional[string](t, payload, "turn_id"), t.tool, t.input)
 	}
 }
 
-// digest names values in a form that suits a file name.
 func digest(values ...any) string {
 	hash := fnv.New128a()
 	_ = json.NewEncoder(hash).Encode(values) // they were read from JSON, and a hash takes any write

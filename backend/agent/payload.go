@@ -19,8 +19,10 @@ type object map[string]json.RawMessage
 type toolCall struct {
 	Call
 	agent Agent
-	cwd   string
-	tool  string
+	// project is the folder that Claude Code was started in.
+	project string
+	cwd     string
+	tool    string
 	// arguments is the tool's input as it was sent, and input the same taken apart.
 	arguments json.RawMessage
 	input     object

@@ -15,6 +15,9 @@ import (
 // ErrNoGate is returned when no gate answers.
 var ErrNoGate = errors.New("the Byleave gate is not running")
 
+// ErrTooLarge is returned for a request of more than LargestRequest.
+var ErrTooLarge = errors.New("the request is larger than the limit of 32 MiB")
+
 // Home returns the data folder: BYLEAVE_HOME, or else .byleave in the home folder.
 // It does not follow XDG variables, because some agents do not pass them on.
 func Home() (string, error) {
@@ -53,20 +56,28 @@ func (c *Conn) Send(request *Request) error {
 		return err
 	}
 	if line.Len() > LargestRequest {
-		return fmt.Errorf("the request is larger than the limit of %d MiB", LargestRequest>>20)
+		return ErrTooLarge
 	}
 	_, err := line.WriteTo(c.Conn)
 	return err
 }
 
+func (c *Conn) readLine() ([]byte, error) {
+	line, err := c.Reader.ReadBytes('\n')
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, errors.New("the gate has stopped answering")
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: it stopped before it answered", ErrNoGate)
+	}
+	return line, nil
+}
+
 // Receive reads a reply, and returns its Error as one.
 func (c *Conn) Receive() (Reply, error) {
 	var reply Reply
-	line, err := c.Reader.ReadBytes('\n')
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return reply, errors.New("the gate has stopped answering")
-	} else if err != nil {
-		return reply, fmt.Errorf("%w: it stopped before it answered", ErrNoGate)
+	line, err := c.readLine()
+	if err != nil {
+		return reply, err
 	}
 	if err := json.Unmarshal(line, &reply); err != nil {
 		return reply, fmt.Errorf("cannot read the gate's reply: %w", err)

@@ -1,7 +1,7 @@
 // Package client holds the socket's messages and the client that sends them.
 // It must stay small: agents start a program built on it for every tool call.
 //
-// A connection carries one Request, as a line of JSON, and its Replies likewise.
+// A connection carries one Request, as a line of JSON, and its Replies likewise, or one HookCall.
 // No request can answer a card, loosen a rule, or change who is signed in.
 package client
 
@@ -26,12 +26,9 @@ type Op string
 // The operations.
 const (
 	// OpAsk judges Action. A reply with Waiting may come before the one with Outcome.
-	// For an MCP tool, a hook also gives Name: the server's name and the tool's, joined by "_".
 	OpAsk Op = "ask"
 	// OpCheck reports what OpAsk would decide. More such requests may follow on the connection.
-	OpCheck Op = "check"
-	// OpEnd ends the caller's session.
-	OpEnd    Op = "end"
+	OpCheck  Op = "check"
 	OpStatus Op = "status"
 	// OpShow brings the window forward, at the page called Name if there is one.
 	OpShow Op = "show"
@@ -91,8 +88,6 @@ type Launch struct {
 type Reply struct {
 	Error   string `json:"error,omitempty"`
 	Waiting bool   `json:"waiting,omitempty"`
-	// Deferred marks an allow that only lets a call go on to Byleave's gateway, which will judge it.
-	Deferred bool `json:"deferred,omitempty"`
 
 	Outcome action.Outcome `json:"outcome,omitzero"`
 	// Report is a Check, Status, Entry or other result, as JSON.

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
@@ -22,17 +21,11 @@ import (
 func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply, error) {
 	switch r.Op {
 	case client.OpAsk:
-		if r.Action.Kind == action.KindTool && x.Gateway.Expect(r.Caller, r.Name, r.Action.Arguments) {
-			return &client.Reply{Outcome: action.Outcome{Result: action.Allowed}, Deferred: true}, nil
-		}
-		ctx, onWait, stop := x.whileWaiting(ctx)
+		ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
 		defer stop()
 		return &client.Reply{Outcome: x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait}).Outcome}, nil
 	case client.OpCheck:
 		return x.check(r)
-	case client.OpEnd:
-		x.Gate.EndSession(&r.Caller)
-		return &client.Reply{}, nil
 	case client.OpStatus:
 		return x.status(), nil
 	case client.OpShow:
@@ -84,7 +77,7 @@ func (x *exchange) status() *client.Reply {
 }
 
 func (x *exchange) connect(ctx context.Context, r *client.Request) (*client.Reply, error) {
-	ctx, onWait, stop := x.whileWaiting(ctx)
+	ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
 	defer stop()
 	added, outcome, err := x.Connectors.Propose(ctx, r.Caller, connector.Proposal{Name: r.Name, Launch: r.Launch, Everywhere: r.Everywhere}, onWait)
 	if added == nil {
@@ -101,7 +94,7 @@ func (x *exchange) connect(ctx context.Context, r *client.Request) (*client.Repl
 }
 
 func (x *exchange) log(ctx context.Context, r *client.Request) (_ *client.Reply, err error) {
-	ctx, onWait, stop := x.whileWaiting(ctx)
+	ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
 	defer stop()
 	onWait()
 	buffered := bufio.NewWriter(x.conn)

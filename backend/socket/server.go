@@ -44,6 +44,8 @@ type Server struct {
 	Front string
 	// Show brings the window forward at a page. It is nil if there is no window.
 	Show func(page string)
+
+	receipts receipts
 }
 
 // Serve answers connections until ctx ends, and returns once all have closed.
@@ -82,6 +84,11 @@ func (x *exchange) serve(ctx context.Context) {
 	for {
 		line, err := rpc.ReadLine(x.reader, client.LargestRequest)
 		if err != nil && !errors.As(err, new(rpc.TooLargeError)) {
+			return
+		}
+		if err == nil && client.IsHook(line) {
+			word, text := x.hook(ctx, line)
+			_ = client.TellHook(x.conn, word, text) // a hook that hears nothing refuses
 			return
 		}
 		var request client.Request
@@ -126,14 +133,16 @@ func (x *exchange) reject(ctx context.Context, line []byte, cause error) {
 
 func (x *exchange) send(reply *client.Reply) error { return json.NewEncoder(x.conn).Encode(reply) }
 
-// whileWaiting returns a context that ends if the client leaves, once onWait has been called.
-func (x *exchange) whileWaiting(ctx context.Context) (_ context.Context, onWait, stop func()) {
+func (x *exchange) sendWaiting() error { return x.send(&client.Reply{Waiting: true}) }
+
+// whileWaiting returns a context that ends if the client leaves, once onWait has been called. That also tells the client.
+func (x *exchange) whileWaiting(ctx context.Context, tell func() error) (_ context.Context, onWait, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	return ctx, func() {
-		_ = x.send(&client.Reply{Waiting: true}) // the read below notices a client that is gone
+	return ctx, sync.OnceFunc(func() {
+		_ = tell() // the read below notices a client that is gone
 		go func() {
 			_, _ = io.Copy(io.Discard, x.reader)
 			cancel()
 		}()
-	}, cancel
+	}), cancel
 }

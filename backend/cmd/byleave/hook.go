@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"byleave/backend/action"
 	"byleave/backend/agent"
 	"byleave/backend/client"
 )
@@ -104,76 +102,40 @@ func (h *hookRun) answer() {
 		}
 		h.ended <- answer
 	}()
-	call, err := h.read()
-	if answer.err = err; err == nil {
-		answer.output, answer.err = h.handle(call)
-	}
+	answer.output, answer.err = h.ask()
 }
 
-func (h *hookRun) read() (*agent.Call, error) {
-	input, err := io.ReadAll(io.LimitReader(os.Stdin, client.LargestRequest+1))
-	if err != nil {
-		return nil, err
+// ask leaves the reading of the input to the gate, where it is quicker.
+func (h *hookRun) ask() (output string, err error) {
+	// The gate wakes while the input is read.
+	conn, noGate := client.Dial(h.home)
+	call := &client.HookCall{Agent: string(h.agent), Project: os.Getenv(agent.ProjectVariable), Deadline: h.deadline}
+	call.Folder, _ = os.Getwd() // most inputs name their own, and the gate is stricter with none
+	if call.Input, err = io.ReadAll(io.LimitReader(os.Stdin, client.LargestRequest+1)); err != nil {
+		return "", err
+	} else if len(call.Input) > client.LargestRequest {
+		return "", client.ErrTooLarge
 	}
-	if len(input) > client.LargestRequest {
-		return nil, fmt.Errorf("the call is larger than the limit of %d MiB", client.LargestRequest>>20)
-	}
-	folder, _ := os.Getwd() // most inputs name their own, and the gate is stricter with none
-	return h.agent.Read(input, folder)
-}
-
-func (h *hookRun) handle(call *agent.Call) (output string, err error) {
-	switch call.Event {
-	case agent.Asks:
-		if err := h.ask(call); err != nil {
+	if noGate != nil {
+		// Only an action needs a gate.
+		if read, err := h.agent.Read(call.Input, call.Folder, call.Project); err != nil || read.Event != agent.Asks {
 			return "", err
 		}
-		if call.Receipt != "" {
-			agent.NewReceipts(h.home, call).Leave(call.Receipt)
-		}
-		return h.agent.Allow(call), nil
-	case agent.Prompts:
-		if call.Receipt != "" && agent.NewReceipts(h.home, call).Take(call.Receipt) {
-			return h.agent.Allow(call), nil
-		}
-	case agent.Ends:
-		agent.NewReceipts(h.home, call).Clear()
-		// A gate that is not running has no session to end.
-		if conn, err := client.Dial(h.home); err == nil {
-			defer conn.Close()
-			_, _ = conn.Do(&client.Request{Op: client.OpEnd, Caller: call.Caller}, nil)
-		}
-	case agent.Passes:
-	}
-	return "", nil
-}
-
-// ask returns nil only if the gate allows each of the call's actions.
-func (h *hookRun) ask(call *agent.Call) error {
-	call.Caller.Deadline = h.deadline
-	err := errors.New("the call holds no action")
-	for i := range call.Actions {
-		if err = h.askOne(call, &call.Actions[i]); err != nil {
-			break
+		if conn, err = client.Connect(h.home); err != nil {
+			return "", err
 		}
 	}
-	return err
-}
-
-func (h *hookRun) askOne(call *agent.Call, a *action.Action) error {
-	conn, err := client.Connect(h.home)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
 	if err := conn.SetDeadline(time.Now().Add(firstReplyTimeout)); err != nil {
-		return err
+		return "", err
 	}
-	reply, err := conn.Do(&client.Request{Op: client.OpAsk, Caller: call.Caller, Action: *a, Name: call.ServerAndTool}, func() {
+	word, text, err := conn.Hook(call, func() {
 		_ = conn.SetDeadline(time.Time{}) // if this fails, the card is withdrawn early
 		h.watchAgent()
 	})
-	return cmp.Or(err, refusal(reply.Outcome))
+	if err == nil && word != client.HookPasses {
+		return "", exitError{exitRefused, text}
+	}
+	return text, err
 }
 
 // watchAgent ends the hook, and with it the card, when the agent cancels the call or goes away.
