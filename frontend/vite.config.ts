@@ -18,5 +18,5 @@ const contentPolicy: Plugin = {
 
 export default defineConfig({
   plugins: [react(), contentPolicy],
-  build: { assetsInlineLimit: 0, license: { fileName: "licences.md" } },
+  build: { assetsInlineLimit: 0, cssCodeSplit: false, license: { fileName: "licences.md" } },
 });

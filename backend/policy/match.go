@@ -121,9 +121,11 @@ func matchLoosely(pattern, words []string, suppose bool) bool {
 		!slices.ContainsFunc(wantOptions, func(want string) bool { return !hasOption(options, want) })
 }
 
+func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
+
 func splitOptions(words []string) (operands, options []string) {
 	for _, word := range words {
-		if len(word) > 1 && word[0] == '-' {
+		if isOption(word) {
 			options = append(options, word)
 		} else {
 			operands = append(operands, word)

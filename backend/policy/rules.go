@@ -3,12 +3,9 @@ package policy
 import (
 	"cmp"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"byleave/backend/action"
 )
@@ -92,15 +89,6 @@ type Rules struct {
 	workspaces []string
 }
 
-// bucket names the literal start of a pattern, in lower case.
-type bucket struct {
-	target Target
-	prefix string
-}
-
-// targetBelow files each path restriction under the folders above it.
-const targetBelow = "below"
-
 // NewRules indexes rules. Their order has no bearing on any decision.
 func NewRules(rules []Rule) *Rules {
 	index := &Rules{all: rules, buckets: map[bucket][]*Rule{}, restricted: map[string]bool{}}
@@ -118,34 +106,6 @@ func NewRules(rules []Rule) *Rules {
 		}
 	}
 	return index
-}
-
-func (r *Rule) buckets() []bucket {
-	if r.Target == TargetCommand {
-		program := literal(path.Base(fold(r.Terms[0])))
-		return []bucket{{r.Target, program}, {r.Target, action.UnknownWord}}
-	}
-	var buckets []bucket
-	for _, term := range r.Terms {
-		term = fold(term)
-		switch r.Target {
-		case TargetPath:
-			base := term
-			if strings.ContainsAny(term, `*?[{\`) {
-				base, _ = doublestar.SplitPattern(term)
-			}
-			buckets = append(buckets, bucket{r.Target, base})
-			for _, above := range lineage(base) {
-				buckets = append(buckets, bucket{targetBelow, above})
-			}
-		case TargetTool:
-			connector, _, _ := strings.Cut(term, "/")
-			buckets = append(buckets, bucket{r.Target, cmp.Or(literal(term), literal(connector))})
-		case TargetHost, TargetCommand:
-			buckets = append(buckets, bucket{r.Target, literal(term)})
-		}
-	}
-	return buckets
 }
 
 // matches holds the rule of each kind that speaks to a part.
@@ -227,57 +187,6 @@ func prefer(best **Rule, rule *Rule) {
 	) < 0 {
 		*best = rule
 	}
-}
-
-func partBuckets(p *action.Part) []bucket {
-	seen := map[bucket]bool{}
-	var buckets []bucket
-	add := func(target Target, prefixes ...string) {
-		for _, prefix := range prefixes {
-			if b := (bucket{target, prefix}); !seen[b] {
-				seen[b] = true
-				buckets = append(buckets, b)
-			}
-		}
-	}
-	if p.Kind == action.KindTool {
-		add(TargetTool, "", fold(p.Connector), fold(p.Connector+"/"+p.Tool))
-	}
-	for _, words := range append(slices.Clip(p.Spellings), p.Words) {
-		if len(words) > 0 {
-			add(TargetCommand, "", path.Base(fold(words[0])))
-		}
-	}
-	for _, host := range p.Hosts {
-		add(TargetHost, "", host)
-	}
-	for _, file := range p.Paths {
-		for _, spelling := range [2]string{slashed(file.Given), slashed(file.Resolved)} {
-			add(TargetPath, ".")
-			add(TargetPath, lineage(fold(spelling))...)
-			if file.Tree {
-				add(targetBelow, fold(spelling))
-			}
-		}
-	}
-	return buckets
-}
-
-// lineage lists a slash-separated path and every folder above it.
-func lineage(p string) []string {
-	paths := []string{p}
-	for parent := path.Dir(p); parent != p && parent != "."; p, parent = parent, path.Dir(parent) {
-		paths = append(paths, parent)
-	}
-	return paths
-}
-
-// literal returns s, or "" if it holds a wildcard.
-func literal(s string) string {
-	if strings.Contains(s, "*") {
-		return ""
-	}
-	return s
 }
 
 // fold makes restrictions ignore letter case, as many file systems do.

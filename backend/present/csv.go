@@ -1,16 +1,20 @@
 package present
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/csv"
 	"strconv"
 	"strings"
+	"sync"
 
 	"byleave/backend/client"
 )
 
 // CSVHeader is the first line of the log as CSV. Its byte order mark tells a spreadsheet that the text is UTF-8.
 const CSVHeader = "\ufeffseq,time,organization,agent,project,kind,connector,summary,detail,class,result,line,reason,decided_by,answer,waited_ms,outcome,digest"
+
+// rowBuffers spares each row the buffer that a csv.Writer would otherwise make.
+var rowBuffers = sync.Pool{New: func() any { return bufio.NewWriter(nil) }}
 
 // CSVRow returns a row of the log as CSV, with no line ending.
 func CSVRow(e *client.Entry) string {
@@ -22,20 +26,24 @@ func CSVRow(e *client.Entry) string {
 	for i, cell := range cells {
 		cells[i] = inert(cell)
 	}
-	var row bytes.Buffer
-	_ = csv.NewWriter(&row).WriteAll([][]string{cells}) // a buffer takes any write
+	var row strings.Builder
+	buffered := rowBuffers.Get().(*bufio.Writer)
+	defer rowBuffers.Put(buffered)
+	buffered.Reset(&row)
+	_ = csv.NewWriter(buffered).WriteAll([][]string{cells}) // a builder takes any write
 	return strings.TrimSuffix(row.String(), "\n")
 }
 
 // inert puts ' before whatever a spreadsheet could take for a formula. Some split cells at a semicolon or a tab too.
 func inert(cell string) string {
 	var out strings.Builder
+	out.Grow(len(cell))
 	starts := true
 	for _, r := range cell {
 		if starts && strings.ContainsRune("=+-@＝＋－＠", r) {
 			out.WriteByte('\'')
 		}
-		starts = strings.ContainsRune(";\t\n", r) || starts && (r == ' ' || r == '"')
+		starts = r == ';' || r == '\t' || r == '\n' || starts && (r == ' ' || r == '"')
 		out.WriteRune(r)
 	}
 	return out.String()

@@ -1,6 +1,10 @@
 package store
 
-import "byleave/backend/policy"
+import (
+	"strings"
+
+	"byleave/backend/policy"
+)
 
 // KindPattern is the Kind of an Allow pattern, whose Label is the pattern.
 const KindPattern = "pattern"
@@ -41,8 +45,9 @@ func (s *Store) ChoicesOfKind(who policy.Identity, kind string) ([]Choice, error
 
 // FindChoices returns up to limit choices whose label or project holds the text, last used first.
 func (s *Store) FindChoices(who policy.Identity, text string, limit int) ([]Choice, error) {
-	return all(s, (*Choice).columns,
-		`SELECT `+choiceColumns+ownedBy+` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid DESC LIMIT ?5`,
+	// Reading the table in its own order is several times quicker than through the index, which is by digest.
+	return all(s, (*Choice).columns, `SELECT `+choiceColumns+strings.Replace(ownedBy, "WHERE", "NOT INDEXED WHERE", 1)+
+		` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid LIMIT ?5`,
 		who.Device, who.User, who.Organization, text, limit)
 }
 

@@ -107,8 +107,6 @@ func (h *hookRun) answer() {
 
 // ask leaves the reading of the input to the gate, where it is quicker.
 func (h *hookRun) ask() (output string, err error) {
-	// The gate wakes while the input is read.
-	conn, noGate := client.Dial(h.home)
 	call := &client.HookCall{Agent: string(h.agent), Project: os.Getenv(agent.ProjectVariable), Deadline: h.deadline}
 	call.Folder, _ = os.Getwd() // most inputs name their own, and the gate is stricter with none
 	if call.Input, err = io.ReadAll(io.LimitReader(os.Stdin, client.LargestRequest+1)); err != nil {
@@ -116,7 +114,8 @@ func (h *hookRun) ask() (output string, err error) {
 	} else if len(call.Input) > client.LargestRequest {
 		return "", client.ErrTooLarge
 	}
-	if noGate != nil {
+	conn, err := client.Dial(h.home)
+	if err != nil {
 		// Only an action needs a gate.
 		if read, err := h.agent.Read(call.Input, call.Folder, call.Project); err != nil || read.Event != agent.Asks {
 			return "", err

@@ -1,43 +1,38 @@
 import "./frame.css";
 
 import { Bot, Building2, CalendarClock, History, Inbox, MessagesSquare, Plug, ScrollText, SlidersHorizontal } from "lucide-react";
-import { use, useEffect, useRef, useState } from "react";
+import { lazy, startTransition, Suspense, use, useEffect, useRef, useState } from "react";
 
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
 import type { service } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
-import { Activity } from "../activity/Activity";
-import { Agents } from "../agents/Agents";
 import { queryClient, useLive } from "../backend";
-import { Chat } from "../chat/Chat";
-import { Connectors } from "../connectors/Connectors";
 import { useWaiting } from "../needs-you/cards";
 import { NeedsYou, useOtherNeeds } from "../needs-you/NeedsYou";
 import { JoinDialog } from "../organization/Join";
-import { Organization } from "../organization/Organization";
-import { Remembered } from "../remembered/Remembered";
-import { Routines } from "../routines/Routines";
-import { Settings } from "../settings/Settings";
 import { Problem } from "../ui/Page";
 import { AccountMenu, SignOutDialog } from "./AccountMenu";
 import { Navigate } from "./navigate";
 import { SignIn } from "./SignIn";
 
+// Only the first screen is read at start, so that it paints sooner.
 const pages = [
   { path: "needs-you", label: "Needs you", icon: Inbox, Screen: NeedsYou },
-  { path: "chat", label: "Chat", icon: MessagesSquare, Screen: Chat },
-  { path: "routines", label: "Routines", icon: CalendarClock, Screen: Routines },
-  { path: "remembered", label: "Remembered", icon: History, Screen: Remembered },
-  { path: "connectors", label: "Connectors", icon: Plug, Screen: Connectors },
-  { path: "agents", label: "Agents", icon: Bot, Screen: Agents },
-  { path: "activity", label: "Activity", icon: ScrollText, Screen: Activity },
-  { path: "organization", label: "Organization", icon: Building2, Screen: Organization },
-  { path: "settings", label: "Settings", icon: SlidersHorizontal, Screen: Settings },
+  { path: "chat", label: "Chat", icon: MessagesSquare, Screen: lazy(async () => ({ default: (await import("../chat/Chat")).Chat })) },
+  { path: "routines", label: "Routines", icon: CalendarClock, Screen: lazy(async () => ({ default: (await import("../routines/Routines")).Routines })) },
+  { path: "remembered", label: "Remembered", icon: History, Screen: lazy(async () => ({ default: (await import("../remembered/Remembered")).Remembered })) },
+  { path: "connectors", label: "Connectors", icon: Plug, Screen: lazy(async () => ({ default: (await import("../connectors/Connectors")).Connectors })) },
+  { path: "agents", label: "Agents", icon: Bot, Screen: lazy(async () => ({ default: (await import("../agents/Agents")).Agents })) },
+  { path: "activity", label: "Activity", icon: ScrollText, Screen: lazy(async () => ({ default: (await import("../activity/Activity")).Activity })) },
+  { path: "organization", label: "Organization", icon: Building2, Screen: lazy(async () => ({ default: (await import("../organization/Organization")).Organization })) },
+  { path: "settings", label: "Settings", icon: SlidersHorizontal, Screen: lazy(async () => ({ default: (await import("../settings/Settings")).Settings })) },
 ] as const;
 
 export function App() {
   const identity = useLive("identity", Identity);
   const [path, setPath] = useState("needs-you");
+  // In a transition, the last screen stays until the next has loaded.
+  const navigate = (to: string) => startTransition(() => setPath(to));
   const [signingOut, setSigningOut] = useState(false);
   const [invitation, setInvitation] = useState<string>();
 
@@ -46,7 +41,7 @@ export function App() {
       const asked = await TakePage();
       if (asked === "sign-out") setSigningOut(true);
       else if (asked.startsWith("join?")) setInvitation(`byleave://${asked}`);
-      else if (asked) setPath(asked);
+      else if (asked) startTransition(() => setPath(asked));
     };
     void follow();
     return EventsOn("navigate", () => void follow());
@@ -63,7 +58,7 @@ export function App() {
   if (!identity.data) return <Problem error={identity.error} />;
   const { user } = identity.data;
   return (
-    <Navigate value={setPath}>
+    <Navigate value={navigate}>
       {user ? <SignedIn identity={identity.data} path={path} onSignOut={() => setSigningOut(true)} /> : <SignIn identity={identity.data} />}
       {signingOut && (
         <SignOutDialog
@@ -102,10 +97,12 @@ function SignedIn({ identity, path, onSignOut }: { identity: service.Identity; p
           <span className="grow" />
           <AccountMenu identity={identity} onSignOut={onSignOut} />
         </nav>
-        <main key={`${identity.organization}/${path}`}>
-          <Problem error={identity.obstacle && `everything is refused: ${identity.obstacle}`} />
-          <current.Screen at={path.split("/")[1] ?? ""} />
-        </main>
+        <Suspense>
+          <main key={`${identity.organization}/${path}`}>
+            <Problem error={identity.obstacle && `everything is refused: ${identity.obstacle}`} />
+            <current.Screen at={path.split("/")[1] ?? ""} />
+          </main>
+        </Suspense>
       </div>
       <output className="visually-hidden">{waiting.length > 0 && `${waiting.length} waiting. Latest: ${waiting.at(-1)?.title}`}</output>
     </>
