@@ -64,7 +64,7 @@ func (h *HTTP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				h.sessions.end(func(other *httpSession) bool { return other == s })
 				return
 			}
-			ctx, standby := startStream(ctx, &stream{w: w})
+			ctx, standby := newStream(ctx, w, false)
 			defer standby.finish()
 			standby.ping()
 			s.outbox.flush(standby, true)
@@ -115,7 +115,7 @@ func (h *HTTP) post(w http.ResponseWriter, r *http.Request, at endpoint) {
 		return
 	}
 	h.within(w, r, at, id, func(ctx context.Context, s *httpSession) {
-		ctx, response := startStream(ctx, &stream{w: w, stateless: stateless, toolCall: call != nil && call.Method == "tools/call"})
+		ctx, response := newStream(ctx, w, stateless)
 		defer response.finish()
 		switch m := (*rpc.Malformed)(nil); {
 		case errors.As(malformed, &m):

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -24,13 +23,11 @@ const (
 
 var errNoStream = errors.New("the agent has no open request to be reached through")
 
-// stream is one HTTP response. It is a stream of events, unless all it has is an error or a tool's result.
+// stream is one HTTP response. It is a stream of events, unless all it has is an error.
 type stream struct {
 	w http.ResponseWriter
 	// stateless responses tell some errors by their status too.
 	stateless bool
-	// toolCall is set for the one request that is common enough to spare the framing.
-	toolCall bool
 
 	mu               sync.Mutex
 	events, finished bool
@@ -39,7 +36,8 @@ type stream struct {
 
 type streamKey struct{}
 
-func startStream(ctx context.Context, s *stream) (context.Context, *stream) {
+func newStream(ctx context.Context, w http.ResponseWriter, stateless bool) (context.Context, *stream) {
+	s := &stream{w: w, stateless: stateless}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.keepAlive = time.AfterFunc(keepAliveEvery, s.ping)
@@ -73,17 +71,12 @@ func (s *stream) send(message jsonrpc.Message) error {
 	}
 	reply, isReply := message.(*jsonrpc.Response)
 	s.finished = isReply
-	if s.events || !isReply || reply.Error == nil && !s.toolCall {
+	if s.events || !isReply || reply.Error == nil {
 		return s.eventLocked(rpc.AppendMessage([]byte("event: message\ndata: "), message))
 	}
-	const envelope = 128
-	body := rpc.AppendMessage(make([]byte, 0, len(reply.Result)+envelope), reply)
 	s.w.Header().Set("Content-Type", "application/json")
-	s.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	if reply.Error != nil {
-		s.w.WriteHeader(s.status(reply))
-	}
-	return s.writeLocked(body)
+	s.w.WriteHeader(s.status(reply))
+	return s.writeLocked(rpc.AppendMessage(nil, reply))
 }
 
 func (s *stream) status(reply *jsonrpc.Response) int {

@@ -49,7 +49,8 @@ func TestAnInstallWorksOutsideTheCheckout(t *testing.T) {
 	}
 
 	rig.Make(t, "uninstall", "PREFIX="+prefix)
-	if left := d.Output("find", prefix, "-type", "f", "-ipath", "*/my apps/*byleave*"); left != "" {
+	// WebKit keeps its own files in byleave-app.
+	if left := d.Output("find", prefix, "-type", "f", "-ipath", "*/my apps/*byleave*", "-not", "-path", "*/share/byleave-app/*"); left != "" {
 		t.Errorf("these are left:\n%s", left)
 	}
 }

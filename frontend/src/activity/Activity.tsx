@@ -9,6 +9,7 @@ import { useChange } from "../backend";
 import { useStanding } from "../organization/useStanding";
 import { Menu } from "../ui/fields";
 import { Empty, Page, Problem } from "../ui/Page";
+import { useNow } from "../ui/useNow";
 import { Filters, noFilter, toFilter } from "./Filters";
 import { Overview } from "./Overview";
 import { Row } from "./Row";
@@ -26,6 +27,7 @@ export function Activity() {
   const trouble = useLog(["trouble"], () => Trouble().then(() => null));
   const save = useChange((asCSV: boolean) => Export(toFilter(picked), asCSV));
   const exportFolder = useStanding()?.exportFolder;
+  const now = useNow();
   const rows = found.data ?? [];
   const filtered = Object.values(picked).some(Boolean);
 
@@ -50,10 +52,10 @@ export function Activity() {
     <Page title="Activity" lead={exportFolder ? `Your organization keeps a copy of your activity in ${exportFolder}.` : "Every decision, and every change to the rules."} actions={exportMenu}>
       <Problem error={save.error ?? found.error ?? summary.error ?? trouble.error} />
       {save.data && (
-        <p className="notice" role="status">
-          <span className="grow">
+        <p className="notice">
+          <output className="grow">
             Saved as <code>{save.data}</code>
-          </span>
+          </output>
           <button className="button quiet" onClick={save.reset}>
             Dismiss
           </button>
@@ -76,7 +78,7 @@ export function Activity() {
       {rows.length > 0 && (
         <ul className="rows log" aria-label="Log">
           {rows.slice(0, limit).map((entry) => (
-            <Row key={entry.seq} entry={entry} />
+            <Row key={entry.seq} entry={entry} now={now} />
           ))}
         </ul>
       )}

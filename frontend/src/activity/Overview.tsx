@@ -28,6 +28,7 @@ export function Overview({ summary: { days, askers } }: { summary: service.Summa
           {days.map((day) => {
             const label = `${dayName.format(new Date(day.date))}: ${tally(day)}`;
             return (
+              // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the bar is drawn with CSS
               <div key={day.date} role="img" aria-label={label} title={label}>
                 {(["asked", "automatic"] as const).map((kind) => day[kind] > 0 && <span key={kind} data-kind={kind} style={{ height: `${(100 * day[kind]) / tallest}%` }} />)}
               </div>

@@ -10,7 +10,7 @@ const exact = new Intl.DateTimeFormat("en", { dateStyle: "long", timeStyle: "lon
 
 const tones: Record<string, string> = { denied: "deny", refused: "deny", expired: "ask", held: "ask" };
 
-export const Row = memo(function Row({ entry }: { entry: client.Entry }) {
+export const Row = memo(function Row({ entry, now }: { entry: client.Entry; now: number }) {
   const [open, setOpen] = useState(false);
   const time = new Date(entry.time);
   return (
@@ -22,7 +22,7 @@ export const Row = memo(function Row({ entry }: { entry: client.Entry }) {
         <span className={`grow one-line ${entry.kind === "change" ? "" : "mono"}`}>{entry.summary}</span>
         <span className="muted small one-line log-who">{[entry.agent, folderName(entry.project)].filter(Boolean).join(" · ")}</span>
         <time className="muted small" dateTime={entry.time}>
-          {(time.toDateString() === new Date().toDateString() ? today : earlier).format(time)}
+          {(time.toDateString() === new Date(now).toDateString() ? today : earlier).format(time)}
         </time>
       </button>
       {open && <Details entry={entry} />}

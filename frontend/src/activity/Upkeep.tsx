@@ -15,14 +15,14 @@ export function Upkeep() {
   const verify = useChange(Verify);
   const [shorter, setShorter] = useState<number>();
   const kept = retention.data ?? 0;
-  const offered = [...new Set([7, 30, 90, 365, kept, 0])].sort((a, b) => (a || Infinity) - (b || Infinity));
+  const offered = [...new Set([7, 30, 90, 365, kept, 0])].toSorted((a, b) => (a || Infinity) - (b || Infinity));
   return (
     <div className="dock">
       <Problem error={verify.error ?? retain.error ?? retention.error} />
       <div className="dock-row">
-        <span className="muted grow" role="status">
+        <output className="muted grow">
           {verify.data === undefined ? "Rows are chained, so that an edit shows." : `The log is whole: ${count(verify.data, "row")}.`}
-        </span>
+        </output>
         <Picker
           label="Retention"
           value={String(kept)}
