@@ -1,16 +1,12 @@
 import { Check, Lock, Shield as ShieldIcon, ShieldAlert } from "lucide-react";
 import { Dialog, DropdownMenu } from "radix-ui";
-import { useState } from "react";
 
-import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
-import { useChange, useLive } from "../backend";
-import { folderName } from "../format";
 import { useStanding } from "../organization/useStanding";
+import { Choices } from "../remembered/Remembered";
 import { modes } from "../settings/Modes";
-import { Menu, SearchField } from "../ui/fields";
-import { Problem } from "../ui/Page";
+import { Menu } from "../ui/fields";
 
-export type ShieldProps = {
+type ShieldProps = {
   mode: string;
   /** Set until the first message creates the chat. */
   pending: boolean;
@@ -51,13 +47,8 @@ export function Shield({ mode, pending, onPick }: ShieldProps) {
   );
 }
 
-const mostShown = 50;
-
 /** What /permissions opens: the mode, and the remembered choices to revoke. */
 export function PermissionsDialog({ shield, onClose }: { shield: ShieldProps; onClose: () => void }) {
-  const [text, setText] = useState("");
-  const choices = useLive("choices", Find, text, mostShown);
-  const revoke = useChange(Revoke);
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
@@ -68,22 +59,8 @@ export function PermissionsDialog({ shield, onClose }: { shield: ShieldProps; on
             <Dialog.Description className="muted">The mode is this chat's own. Remembered choices run without a card in every chat and agent.</Dialog.Description>
             <div className="inline-form">
               <Shield {...shield} />
-              <SearchField label="Search remembered choices" value={text} onChange={setText} />
             </div>
-            <Problem error={choices.error ?? revoke.error} />
-            <ul className="rows">
-              {choices.data?.length === 0 && <li className="muted">{text ? "No choice matches." : "Nothing is remembered yet."}</li>}
-              {choices.data?.map(({ id, label, project }) => (
-                <li key={id}>
-                  <code className="grow">{label}</code>
-                  <span className="muted small">{folderName(project) || "Everywhere"}</span>
-                  <button className="button" aria-label={`Revoke ${label}`} onClick={() => revoke.mutate(id)}>
-                    Revoke
-                  </button>
-                </li>
-              ))}
-              {choices.data?.length === mostShown && <li className="muted">Search to find the rest.</li>}
-            </ul>
+            <Choices />
           </div>
           <div className="dialog-buttons">
             <Dialog.Close className="button solid">Done</Dialog.Close>

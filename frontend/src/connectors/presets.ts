@@ -1,4 +1,4 @@
-export type Preset = {
+type Preset = {
   label: string;
   name: string;
   reach: string;

@@ -2,12 +2,13 @@ import { ChevronsUpDown, LogOut, Plus, Power, Ticket } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useState } from "react";
 
-import { CreateOrganization, Quit, SignOut, SignOutEffects, Switch } from "../../wailsjs/go/desktop/Frame";
+import { Quit, SignOut, SignOutEffects, Switch } from "../../wailsjs/go/desktop/Frame";
 import type { service } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
 import { JoinDialog } from "../organization/Join";
+import { NewOrganizationDialog } from "../organization/New";
 import { Dialog } from "../ui/Dialog";
-import { Menu, MenuChoices, TextField } from "../ui/fields";
+import { Menu, MenuChoices } from "../ui/fields";
 import { Problem } from "../ui/Page";
 
 export function AccountMenu({ identity, onSignOut }: { identity: service.Identity; onSignOut: () => void }) {
@@ -53,23 +54,6 @@ export function AccountMenu({ identity, onSignOut }: { identity: service.Identit
       {joining && <JoinDialog link="" onClose={() => setJoining(false)} />}
       {creating && <NewOrganizationDialog onClose={() => setCreating(false)} />}
     </>
-  );
-}
-
-function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
-  const [name, setName] = useState("");
-  const create = useChange(CreateOrganization);
-  return (
-    <Dialog
-      title="New organization"
-      description="It starts with no remembered choices. Switching to it cancels any waiting cards."
-      confirm="Create and switch"
-      change={create}
-      onConfirm={() => create.mutate(name, { onSuccess: onClose })}
-      onClose={onClose}
-    >
-      <TextField label="Name" value={name} onChange={setName} />
-    </Dialog>
   );
 }
 

@@ -11,28 +11,36 @@ import { Dialog } from "../ui/Dialog";
 import { Segments } from "../ui/fields";
 import { Empty, Page, Problem } from "../ui/Page";
 import { useNow } from "../ui/useNow";
+import { Ceiling } from "./Ceiling";
 import { JoinDialog } from "./Join";
 import { Limits } from "./Limits";
+import { NewOrganizationDialog } from "./New";
 import { People } from "./People";
 import { Publish } from "./Publish";
-import { Ceiling } from "./Ceiling";
 import { RequestButton } from "./Requests";
 import { useStanding } from "./useStanding";
 
 export function Organization() {
   const standing = useStanding();
   const [joining, setJoining] = useState(false);
+  const [creating, setCreating] = useState(false);
   if (!standing) return null;
   if (standing.personal) {
     return (
       <Page title="Organization">
         <Empty icon={Building2} title="Personal is yours alone">
-          <p className="muted">An organization sets rules and provides connectors for many people and machines. Join one, or make one from the account menu.</p>
-          <button className="button" onClick={() => setJoining(true)}>
-            Join with an invitation
-          </button>
+          <p className="muted">An organization sets rules and provides connectors for many people and machines.</p>
+          <div className="actions">
+            <button className="button" onClick={() => setJoining(true)}>
+              Join with an invitation
+            </button>
+            <button className="button" onClick={() => setCreating(true)}>
+              Make one
+            </button>
+          </div>
         </Empty>
         {joining && <JoinDialog link="" onClose={() => setJoining(false)} />}
+        {creating && <NewOrganizationDialog onClose={() => setCreating(false)} />}
       </Page>
     );
   }

@@ -13,6 +13,15 @@ const pageSize = 100;
 const kinds: Record<string, string> = { command: "Command", tool: "Tool", read: "Reading", edit: "Editing", fetch: "Fetching", pattern: "Allow pattern" };
 
 export function Remembered() {
+  return (
+    <Page title="Remembered choices" lead="These run without a card, for you, in this organization, on this device. Signing out erases them.">
+      <Choices />
+    </Page>
+  );
+}
+
+/** The remembered choices, to search and revoke. */
+export function Choices() {
   const [text, setText] = useState("");
   const [limit, setLimit] = useState(pageSize);
   const found = useLive("choices", Find, text, limit + 1);
@@ -22,7 +31,7 @@ export function Remembered() {
   const none = found.data?.length === 0;
 
   return (
-    <Page title="Remembered choices" lead="These run without a card, for you, in this organization, on this device. Signing out erases them.">
+    <>
       {(!none || text || found.isPlaceholderData) && <SearchField label="Search remembered choices" value={text} onChange={setText} />}
       <Problem error={found.error ?? revoke.error} />
       {none && (
@@ -54,6 +63,6 @@ export function Remembered() {
           Show more
         </button>
       )}
-    </Page>
+    </>
   );
 }
