@@ -49,7 +49,7 @@ export function Activity() {
   );
 
   return (
-    <Page title="Activity" lead={exportFolder ? `Your organization keeps a copy of your activity in ${exportFolder}.` : "Every decision, and every change to the rules."} actions={exportMenu}>
+    <Page title="Activity" lead={exportFolder ? `Your organization keeps a copy of your activity in ${exportFolder}.` : "Every decision and every change."} actions={exportMenu}>
       <Problem error={save.error ?? found.error ?? summary.error ?? trouble.error} />
       {save.data && (
         <p className="notice">
@@ -61,6 +61,7 @@ export function Activity() {
           </button>
         </p>
       )}
+      <Upkeep />
       {summary.data && <Overview summary={summary.data} />}
       <Filters
         picked={picked}
@@ -87,7 +88,6 @@ export function Activity() {
           Show more
         </button>
       )}
-      <Upkeep />
     </Page>
   );
 }

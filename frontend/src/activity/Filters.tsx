@@ -1,5 +1,5 @@
 import type { client, service } from "../../wailsjs/go/models";
-import { folderName } from "../format";
+import { folderName, visiblePath } from "../format";
 import { type Option, Picker, SearchField } from "../ui/fields";
 import { classes, results } from "./words";
 
@@ -19,17 +19,17 @@ const named = (names: string[] = []) => names.map((value) => ({ value, label: va
 /** A project goes by its folder's name, unless two share that. */
 function projects(paths: string[] = []): Option[] {
   const names = paths.map(folderName);
-  return paths.map((value) => ({ value, label: names.indexOf(folderName(value)) === names.lastIndexOf(folderName(value)) ? folderName(value) : value }));
+  return paths.map((value) => ({ value, label: names.indexOf(folderName(value)) === names.lastIndexOf(folderName(value)) ? folderName(value) : visiblePath(value) }));
 }
 
 export function Filters({ picked, summary, onChange }: { picked: Picked; summary?: service.Summary; onChange: (picked: Picked) => void }) {
   const pickers = [
+    ["hours", "Time", labelled(periods)],
     ["agent", "Agent", named(summary?.agents)],
     ["connector", "Connector", named(summary?.connectors)],
     ["project", "Project", projects(summary?.projects)],
     ["class", "Class", labelled(classes)],
     ["result", "Result", labelled(results)],
-    ["hours", "Time", labelled(periods)],
   ] as const;
   return (
     <search className="log-filters">

@@ -17,10 +17,10 @@ export function Upkeep() {
   const kept = retention.data ?? 0;
   const offered = [...new Set([7, 30, 90, 365, kept, 0])].toSorted((a, b) => (a || Infinity) - (b || Infinity));
   return (
-    <div className="dock">
+    <>
       <Problem error={verify.error ?? retain.error ?? retention.error} />
       <div className="dock-row">
-        <output className="muted grow">
+        <output className="muted small grow">
           {verify.data === undefined ? "Rows are chained, so that an edit shows." : `The log is whole: ${count(verify.data, "row")}.`}
         </output>
         <Picker
@@ -44,6 +44,6 @@ export function Upkeep() {
           onClose={() => setShorter(undefined)}
         />
       )}
-    </div>
+    </>
   );
 }

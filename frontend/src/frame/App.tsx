@@ -88,7 +88,7 @@ function SignedIn({ identity, path, onSignOut }: { identity: service.Identity; p
             <span className="wide-only">Byleave</span>
           </div>
           {pages.map((page) => (
-            <button key={page.path} className="nav-item" aria-current={page === current ? "page" : undefined} onClick={() => setPath(page.path)}>
+            <button key={page.path} className="nav-item" title={page.label} aria-current={page === current ? "page" : undefined} onClick={() => setPath(page.path)}>
               <page.icon size={16} aria-hidden />
               <span className="wide-only grow">{page.label}</span>
               {page.path === "needs-you" && needed > 0 && <span className="counter">{needed}</span>}

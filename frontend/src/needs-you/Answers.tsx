@@ -1,4 +1,4 @@
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, MessageSquareText } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useEffect, useId, useRef } from "react";
 
@@ -48,8 +48,9 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
       <div className="answers">
         {button(deny)}
         {note === undefined && (
-          <button className="button quiet" onClick={() => onNote("")}>
-            Add a note
+          <button className="button quiet add-note" title="Add a note" onClick={() => onNote("")}>
+            <MessageSquareText size={15} aria-hidden />
+            <span className="wide-only">Add a note</span>
           </button>
         )}
         <span className="grow" />

@@ -29,7 +29,7 @@ export function Routines({ at }: { at: string }) {
     </button>
   );
   return (
-    <Page title="Routines" lead="Prompts that run on a schedule, while Byleave is running and this organization is active." actions={add}>
+    <Page title="Routines" lead="Prompts on a schedule. They run while this organization is active." actions={add}>
       {routines.length === 0 ? (
         <Empty icon={CalendarClock} title="No routines yet">
           <p className="muted">Say what to do and when. You confirm once what it may change.</p>
