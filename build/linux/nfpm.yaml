@@ -11,6 +11,8 @@ description: |
   at once, writes wait on a card, and destructive actions ask every time.
 contents:
   - { src: build/dist/root/usr, dst: /usr, type: tree }
+  # Debian's zsh does not look in /usr/share/zsh/site-functions.
+  - { src: build/completions/byleave.zsh, dst: /usr/share/zsh/vendor-completions/_byleave, packager: deb }
 overrides:
   deb:
     depends: ["libc6 (>= ${GLIBC})", libgtk-3-0 | libgtk-3-0t64, libwebkit2gtk-4.1-0]

@@ -38,7 +38,8 @@ export function FirstStart() {
         {wired.length > 0 && (
           <output>
             <h2>{and.format(wired)} will ask Byleave first</h2>
-            <p className="muted">{["Restart any that is running, and give it something to change. Its card will appear here.", ...notes].join(" ")}</p>
+            <p className="muted">An agent that is running needs a restart. Then give it something to change, and its card appears here.</p>
+            <p className="muted small">{notes.join(" ")}</p>
           </output>
         )}
         {failures.map((failure) => (

@@ -43,7 +43,7 @@ export function AddConnector({ onClose }: { onClose: () => void }) {
     <Dialog
       wide
       title="Add a connector"
-      description="The tools that it has now count as reviewed. Secrets go to your system's keyring."
+      description="Its reads will run at once, and its changes will wait for you. Secrets go to your system's keyring."
       confirm="Add"
       change={add}
       onConfirm={() => add.mutate(undefined, { onSuccess: onClose })}
