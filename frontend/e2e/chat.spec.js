@@ -194,7 +194,9 @@ test("“always ask” becomes a rule that outranks Don't ask", async ({ page, m
 test("a mode is pending until the first message, and a chat keeps its own across Settings and a crash", async ({ page, machine, model }) => {
   await startInProject(page, model);
   await expect(button(page, "Mode: Ask before changes Pending")).toBeVisible();
-  await pick(page, "Mode:", "Auto-approve file edits");
+  await button(page, /^Mode:/).click();
+  await expect(page.getByRole("menu")).toContainText("No mode skips the card for destructive");
+  await page.getByRole("menuitemradio", { name: "Auto-approve file edits" }).click();
   model.calls(["write_file", { path: "one", content: "1" }]).calls(run("npm test")).calls(run("make"));
   await send(page, "First");
   await expect(button(page, "Mode: Auto-approve file edits")).toBeVisible();
@@ -219,7 +221,7 @@ test("a mode is pending until the first message, and a chat keeps its own across
   await expect(button(page, "Revoke npm test")).toBeVisible();
   await expectAccessible(page);
   await button(page, "Revoke npm test").click();
-  await expect(page.getByText("Nothing is remembered yet.")).toBeVisible();
+  await expect(page.getByText("Nothing is remembered yet")).toBeVisible();
   await pick(page, "Mode:", "Plan");
   await button(page, "Done").click();
   await expect(button(page, "Mode: Plan")).toBeVisible();

@@ -175,6 +175,18 @@ test("a member's request reaches an administrator on the same device", async ({ 
   await expect(page.getByText("Nothing needs you")).toBeVisible();
 });
 
+test("a member sees a provided connector's rules as locked", async ({ page, machine }) => {
+  const server = JSON.stringify(join(root, "build/test/bin/echoserver"));
+  await joinWith(page, await sign(machine, `version = 1\n[ask]\ntools = ["echo/get_echo"]\n[[connectors]]\nname = "echo"\ncommand = [${server}]`));
+  await machine.mcp("echo")("tools/list");
+  await goTo(page, "Connectors");
+  await button(page, /^echo/).click();
+  await expect(page.getByText("Your organization manages this connector")).toBeVisible();
+  await expect(page.getByText("A rule managed by your organization asks every time")).toBeVisible();
+  await expect(button(page, "Lock create_item")).toBeDisabled();
+  await expect(button(page, /^Rule for|Save rules/)).toHaveCount(0);
+});
+
 test("a bad policy leaves the last good one in force, and says why", async ({ page, machine }) => {
   const path = join(machine.project, "acme.jws");
   const link = await sign(machine, "version = 1");

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -42,6 +43,9 @@ func (f *Finder) Path(dir, name string) action.Path {
 	if name == "~" || strings.HasPrefix(name, "~/") || strings.HasPrefix(name, "~"+separator) {
 		name = f.Home + name[1:]
 	}
+	if runtime.GOOS == "windows" {
+		name = withDrive(name)
+	}
 	if !filepath.IsAbs(name) {
 		if name != "" && os.IsPathSeparator(name[0]) {
 			dir = filepath.VolumeName(dir)
@@ -49,6 +53,15 @@ func (f *Finder) Path(dir, name string) action.Path {
 		name = dir + separator + name
 	}
 	return action.Path{Given: filepath.Clean(name), Resolved: f.Resolve(name)}
+}
+
+// withDrive reads /c/users as C:/users, as the Bash that agents use on Windows does.
+func withDrive(name string) string {
+	inner, rooted := strings.CutPrefix(name, "/")
+	if drive, rest, _ := strings.Cut(inner, "/"); rooted && len(drive) == 1 && drive[0]|0x20 >= 'a' && drive[0]|0x20 <= 'z' {
+		return strings.ToUpper(drive) + ":/" + rest
+	}
+	return name
 }
 
 // Resolve follows the links of an absolute path as the system would: ".." after
