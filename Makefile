@@ -83,4 +83,4 @@ build/tools/golangci-lint@%:
 include build/packages.mk
 
 clean:
-	rm -rf build/bin build/dist build/test build/tools frontend/node_modules backend/acceptance/node_modules backend/acceptance/agents/node_modules frontend/wailsjs frontend/dist/*
+	rm -rf *.syso build/bin build/dist build/test build/tools frontend/node_modules backend/acceptance/node_modules backend/acceptance/agents/node_modules frontend/wailsjs frontend/dist/*
