@@ -28,11 +28,13 @@ const pages = [
   { path: "settings", label: "Settings", icon: SlidersHorizontal, Screen: lazy(async () => ({ default: (await import("../settings/Settings")).Settings })) },
 ] as const;
 
+const pageAt = (path: string) => pages.find((page) => page.path === path.split("/")[0]) ?? pages[0];
+
 export function App() {
   const identity = useLive("identity", Identity);
   const [path, setPath] = useState("needs-you");
-  // In a transition, the last screen stays until the next has loaded.
-  const navigate = (to: string) => startTransition(() => setPath(to));
+  // In a transition, the last screen stays until the next has loaded. Within a screen nothing loads, and what stayed would take keys.
+  const navigate = (to: string) => (pageAt(to) === pageAt(path) ? setPath(to) : startTransition(() => setPath(to)));
   const [signingOut, setSigningOut] = useState(false);
   const [invitation, setInvitation] = useState<string>();
 
@@ -78,7 +80,7 @@ function SignedIn({ identity, path, onSignOut }: { identity: service.Identity; p
   const setPath = use(Navigate);
   const waiting = useWaiting().data ?? [];
   const needed = waiting.length + useOtherNeeds();
-  const current = pages.find((page) => page.path === path.split("/")[0]) ?? pages[0];
+  const current = pageAt(path);
   return (
     <>
       <div className="frame">
