@@ -69,10 +69,6 @@ func TestTheGatewayPassesEveryConformanceCheckThatItsServerPasses(t *testing.T) 
 					if check.Get("status").Str != "SUCCESS" {
 						continue
 					}
-					if gated[id].Get("status").Str != "SUCCESS" && !t.Failed() {
-						// Some checks wait only a second or so, which a busy machine can miss.
-						gated = conformance(m, gateway+"/mcp/"+name, revision)
-					}
 					if passed++; gated[id].Get("status").Str != "SUCCESS" {
 						t.Errorf("%s, %s: %s %s", name, id, gated[id].Get("status"), gated[id].Get("errorMessage"))
 					}

@@ -161,10 +161,18 @@ func TestNoSequenceOfAgentOperationsWeakensAVerdict(t *testing.T) {
 	m := withEcho(t)
 	agent := m.Agent()
 	tools := []string{"get_echo", "create_item", "delete_item"}
+	const endSession = "end"
 	send := func(request client.Request) client.Reply {
 		conn, err := client.Dial(m.Data)
 		rig.Must(t, err)
 		defer conn.Close()
+		if request.Op == endSession {
+			word, text, err := conn.Hook(&client.HookCall{Agent: "codex", Folder: m.Project, Input: []byte(`{"hook_event_name":"SessionEnd"}`)}, nil)
+			if err != nil || word != client.HookPasses {
+				t.Fatalf("the session did not end: %s %v", text, err)
+			}
+			return client.Reply{}
+		}
 		request.Caller.Agent, request.Caller.Folder = "Codex", m.Project
 		// An agent that meets a card gives up, as nobody will answer it.
 		reply, _ := conn.Do(&request, func() { _ = conn.Close() })
@@ -183,7 +191,7 @@ func TestNoSequenceOfAgentOperationsWeakensAVerdict(t *testing.T) {
 	names := rapid.SampledFrom([]string{"echo", "ECHO", "echo/*", "echo/", "echo/get_echo", "echo/create_item", "echo/delete_item", "*", ""})
 	effects := rapid.SampledFrom([]string{"ask", "deny", "allow", "", "DENY", "none"})
 	operations := rapid.SampledFrom([]client.Op{
-		client.OpRestrict, client.OpRestrict, client.OpAsk, client.OpConnect, client.OpLink, client.OpShow, "answer", "mode", "signout",
+		client.OpRestrict, client.OpRestrict, client.OpAsk, endSession, client.OpConnect, client.OpLink, client.OpShow, "answer", "mode", "signout",
 	})
 	rapid.Check(t, func(rt *rapid.T) {
 		start := map[string]string{"*": rapid.SampledFrom([]string{"", "", "ask"}).Draw(rt, "every tool")}

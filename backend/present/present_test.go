@@ -88,7 +88,7 @@ func TestSecretsAreRedacted(t *testing.T) {
 		`tool --api-key=hunter2`, `curl -H 'Authorization: Basic hunter2' x`, `curl -H "X-Api-Key: hunter2" x`,
 		`curl -su me:hunter2 x`, `git clone https://me:hunter2@host/x`, `curl 'https://host/x?access_token=hunter2&b=1'`,
 		`mysql -u me -phunter2`, `sshpass -p hunter2 ssh -p 22 x`, `docker login -u me -p hunter2`, `redis-cli -a hunter2`,
-		`echo hunter2 | docker login --password-stdin`, `aws configure set aws_secret_access_key hunter2`,
+		"to\u212aen=hunter2", `echo hunter2 | docker login --password-stdin`, `aws configure set aws_secret_access_key hunter2`,
 		`{"password": "hunter2"}`, `{"clientSecret":"a\"hunter2"}`, `{"name":"API_KEY","value":"hunter2"}`,
 		`curl -d "{\"token\":\"hunter2\"}"`, `{"content":"A=1\nSECRET_KEY=hunter2\nB=2"}`, `password: hunter2`,
 		`x ghp_hunter2hunter2hunter2`, `x sk-ant-hunter2hunter2`, `gh secret set X --body hunter2`, `OPENAI_KEY=hunter2 x`,

@@ -45,15 +45,15 @@ var secretForms = []struct {
 
 var nameCues = []string{"pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth"}
 
-// cue is a word that calls for some of secretForms, each by the bit of its position.
+// cue is a word that calls for one of secretForms, by the bit of its position.
 type cue struct {
-	word  string
-	forms uint64
+	word string
+	form uint64
 }
 
-// cueSlot hashes the first three bytes of a text, whatever their letter case.
+// cueSlot hashes the first three bytes of a text.
 func cueSlot(text string) uint {
-	return (uint(text[0]|0x20)*961 + uint(text[1]|0x20)*31 + uint(text[2]|0x20)) % uint(len(cuesBySlot{}))
+	return (uint(text[0])*961 + uint(text[1])*31 + uint(text[2])) % uint(len(cuesBySlot{}))
 }
 
 type cuesBySlot [2048][]cue
@@ -69,10 +69,10 @@ var cues = func() (slots cuesBySlot) {
 
 // cuedForms finds every cue in one pass.
 func cuedForms(text string) (forms uint64) {
-	for ; len(text) >= 3; text = text[1:] {
+	for text = strings.ToLower(text); len(text) >= 3; text = text[1:] {
 		for _, c := range cues[cueSlot(text)] {
-			if len(text) >= len(c.word) && strings.EqualFold(text[:len(c.word)], c.word) {
-				forms |= c.forms
+			if strings.HasPrefix(text, c.word) {
+				forms |= c.form
 			}
 		}
 	}

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"strings"
-
-	"byleave/backend/policy"
-)
+import "byleave/backend/policy"
 
 // KindPattern is the Kind of an Allow pattern, whose Label is the pattern.
 const KindPattern = "pattern"
@@ -26,7 +22,8 @@ type Choice struct {
 
 const (
 	choiceColumns = `id, project, kind, digest, label, connector, tool, created_at, used_at`
-	ownedBy       = ` FROM choices WHERE device = ?1 AND user_id = ?2 AND organization_id = ?3`
+	ofIdentity    = ` WHERE device = ?1 AND user_id = ?2 AND organization_id = ?3`
+	ownedBy       = ` FROM choices` + ofIdentity
 )
 
 func (c *Choice) columns() []any {
@@ -46,8 +43,8 @@ func (s *Store) ChoicesOfKind(who policy.Identity, kind string) ([]Choice, error
 // FindChoices returns up to limit choices whose label or project holds the text, last used first.
 func (s *Store) FindChoices(who policy.Identity, text string, limit int) ([]Choice, error) {
 	// Reading the table in its own order is several times quicker than through the index, which is by digest.
-	return all(s, (*Choice).columns, `SELECT `+choiceColumns+strings.Replace(ownedBy, "WHERE", "NOT INDEXED WHERE", 1)+
-		` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid LIMIT ?5`,
+	return all(s, (*Choice).columns, `SELECT `+choiceColumns+` FROM choices NOT INDEXED`+ofIdentity+
+		` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid DESC LIMIT ?5`,
 		who.Device, who.User, who.Organization, text, limit)
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -118,7 +119,8 @@ var (
 
 // damaged goes by SQLite's wording, as its codes need cgo and other systems' builds are vetted without.
 func damaged(err error) bool {
-	return errors.Is(err, errDamaged) || strings.Contains(err.Error(), "malformed") || strings.Contains(err.Error(), "not a database")
+	wordings := []string{"database disk image is malformed", "malformed database schema", "file is not a database"}
+	return errors.Is(err, errDamaged) || slices.ContainsFunc(wordings, func(wording string) bool { return strings.Contains(err.Error(), wording) })
 }
 
 // checkRules looks for damage in the tables whose loss would loosen the gate. They are small, unlike the log.
