@@ -24,6 +24,8 @@ const (
 	targetLonger = "longer"
 	// mostOperands bounds the words of a command that name its bucket.
 	mostOperands = 4
+	// longestDomain bounds the end of a host that names its bucket.
+	longestDomain = 253
 )
 
 // starts returns "", a command's program, and that with each further operand, up to a word that ends them.
@@ -67,12 +69,13 @@ func (r *Rule) buckets() []bucket {
 		case TargetTool:
 			connector, _, _ := strings.Cut(term, "/")
 			buckets = append(buckets, bucket{r.Target, cmp.Or(literal(term), literal(connector))})
-		case TargetHost, TargetCommand:
+		case TargetCommand: // filed above
+		case TargetHost:
 			// A host with a wildcard is filed under the domain that follows it.
 			if star := strings.LastIndex(term, "*"); star >= 0 {
 				_, term, _ = strings.Cut(term[star:], ".")
 			}
-			buckets = append(buckets, bucket{r.Target, term})
+			buckets = append(buckets, bucket{r.Target, domains(term)[0]})
 		}
 	}
 	return buckets
@@ -99,10 +102,7 @@ func partBuckets(p *action.Part) []bucket {
 		}
 	}
 	for _, host := range p.Hosts {
-		add(TargetHost, "")
-		for domain := fold(host); domain != ""; _, domain, _ = strings.Cut(domain, ".") {
-			add(TargetHost, domain)
-		}
+		add(TargetHost, domains(fold(host))...)
 	}
 	for _, file := range p.Paths {
 		for _, spelling := range [2]string{slashed(file.Given), slashed(file.Resolved)} {
@@ -114,6 +114,16 @@ func partBuckets(p *action.Part) []bucket {
 		}
 	}
 	return buckets
+}
+
+// domains lists a host and every domain above it, down to "", without those longer than longestDomain.
+func domains(host string) (names []string) {
+	for ; host != ""; _, host, _ = strings.Cut(host, ".") {
+		if len(host) <= longestDomain {
+			names = append(names, host)
+		}
+	}
+	return append(names, "")
 }
 
 // lineage lists a slash-separated path and every folder above it.

@@ -114,6 +114,8 @@ func TestWhatAPatternReaches(t *testing.T) {
 		{"host", "example.com", fetch("example.com.evil.test"), "run", false},
 		{"host", "*.Example.com", fetch("api.example.com"), "refuse", true},
 		{"host", "*.example.com", fetch("badexample.com"), "run", false},
+		{"host", "*.example.com", fetch(strings.Repeat("a.", 200) + "example.com"), "refuse", true},
+		{"host", strings.Repeat("a.", 200) + "com", fetch(strings.Repeat("a.", 200) + "com"), "refuse", true},
 	} {
 		terms := []string{tc.pattern}
 		if tc.target == policy.TargetCommand {
