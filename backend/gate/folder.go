@@ -3,11 +3,11 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"byleave/backend/classify"
+	"byleave/backend/classify/place"
 )
 
 // Folder makes what a person typed into an absolute path, starting from their home.
@@ -22,7 +22,7 @@ func (g *Gate) folder(typed string) string {
 
 func (g *Gate) projectAt(typed string) (string, error) {
 	folder := g.folder(typed)
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+	if !place.IsDir(folder) {
 		return "", fmt.Errorf("there is no folder at %s", folder)
 	}
 	project, _ := classify.Project(folder, g.opts.Home)

@@ -107,7 +107,7 @@ func (m *Machine) Check(id, folder string) Status {
 	}
 	d := m.newDraft(t)
 	programs := d.wiredPrograms()
-	s.Wired = d.isWired()
+	s.Wired = d.isWired(programs)
 	d.wire()
 	d.moveServers(nil)
 	s.OwnServers = len(slices.DeleteFunc(d.servers, func(s Server) bool { return s.Obstacle != "" }))
@@ -124,15 +124,21 @@ func (m *Machine) Check(id, folder string) Status {
 }
 
 // AllUnwired returns the installed agents, or none if any is wired.
-func (m *Machine) AllUnwired() ([]Agent, error) {
-	if slices.ContainsFunc(m.targets(), func(t *target) bool { return t.installed() && m.newDraft(t).isWired() }) {
-		return nil, nil
+func (m *Machine) AllUnwired() (agents []Agent, _ error) {
+	for _, t := range m.targets() {
+		if !t.installed() {
+			continue
+		}
+		if d := m.newDraft(t); d.isWired(d.wiredPrograms()) {
+			return nil, nil
+		}
+		agents = append(agents, Agent{t.id, t.name})
 	}
-	return m.Agents("")
+	return agents, nil
 }
 
-func (d *draft) isWired() bool {
-	return d.record.Wired || len(d.wiredPrograms()) > 0 || isPlugin(d.pluginText())
+func (d *draft) isWired(programs []string) bool {
+	return d.record.Wired || len(programs) > 0 || isPlugin(d.pluginText())
 }
 
 func (d *draft) pluginText() string {

@@ -3,7 +3,6 @@ package socket
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 
 	"byleave/backend/action"
@@ -35,10 +34,7 @@ func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Rep
 	// An agent may end a session by stopping the client, and keep its pipes open.
 	lent, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go func() {
-		_, _ = io.Copy(io.Discard, x.reader)
-		cancel()
-	}()
+	go x.whenGone(cancel)
 	x.Gateway.Serve(lent, rpc.NewStream(input, output, streams), caller, selection)
 	if ctx.Err() != nil {
 		// With no last reply, the client knows that it was the gate that stopped.

@@ -140,9 +140,12 @@ func (x *exchange) whileWaiting(ctx context.Context, tell func() error) (_ conte
 	ctx, cancel := context.WithCancel(ctx)
 	return ctx, sync.OnceFunc(func() {
 		_ = tell() // the read below notices a client that is gone
-		go func() {
-			_, _ = io.Copy(io.Discard, x.reader)
-			cancel()
-		}()
+		go x.whenGone(cancel)
 	}), cancel
+}
+
+// whenGone calls then once the client has left, and discards whatever it sends first.
+func (x *exchange) whenGone(then func()) {
+	_, _ = io.Copy(io.Discard, x.reader)
+	then()
 }
