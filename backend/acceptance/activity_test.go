@@ -12,7 +12,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/client"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
@@ -101,7 +101,7 @@ func TestChangesAndOutcomesAreLogged(t *testing.T) {
 	agent := m.Agent("echo")
 	agent.Succeeds(agent.Call("get_echo", `{}`))
 	agent.Fails(agent.Call("get_echo", `{"result":{"isError":true,"content":[]}}`))
-	rig.Must(t, m.Gate.Restrict(rule(policy.Deny, policy.TargetCommand, "git push")))
+	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "git push")))
 	rig.Must(t, m.Desk.SetDefaultMode(action.ModePlan))
 	rig.Must(t, m.Connectors.Remove("echo"))
 	rig.Must(t, m.CreateOrganization("Acme"))

@@ -147,7 +147,7 @@ func TestTheClientLinksNoPolicyAndNoC(t *testing.T) {
 	list.Dir = rig.Root
 	deps, err := list.Output()
 	rig.Must(t, err)
-	for _, heavy := range []string{"sqlite", "wails", "byleave/backend/policy", "mvdan.cc", "net/http\n"} {
+	for _, heavy := range []string{"sqlite", "wails", "byleave/backend/judge", "mvdan.cc", "net/http\n"} {
 		if strings.Contains(string(deps), heavy) {
 			t.Errorf("the client links %s", heavy)
 		}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -114,7 +114,7 @@ func TestSigningOutErasesEveryChoiceFromTheFiles(t *testing.T) {
 	if !m.Stored(traces[0]) || !m.Stored(traces[len(traces)-1]) {
 		t.Fatal("the choices are not where this test looks")
 	}
-	rig.Must(t, m.Gate.Restrict(rule(policy.Deny, policy.TargetCommand, "terraform")))
+	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "terraform")))
 	waiting := ask(m, "make")
 	m.Cards(1)
 
@@ -136,7 +136,7 @@ func TestSigningOutErasesEveryChoiceFromTheFiles(t *testing.T) {
 func TestAnotherUserSeesNothingOfTheFirst(t *testing.T) {
 	m := rig.New(t).Start()
 	rig.Must(t, m.CreateOrganization("Acme"))
-	rig.Must(t, m.Gate.Restrict(rule(policy.Deny, policy.TargetCommand, "make")))
+	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "make")))
 	m.AddConnector("files", "--", rig.Installed(t, "mcp-server-filesystem"), m.Project)
 	rig.Must(t, m.SignOut())
 	rig.Must(t, m.CreateAccount("guest", "correct horse"))

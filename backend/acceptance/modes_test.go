@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -188,10 +188,10 @@ func TestTheUsersRulesReachThroughWrappersAndLinks(t *testing.T) {
 	m := rig.New(t).Start()
 	m.Write(m.Home+"/taxes/2026.txt", "")
 	rig.Must(t, os.Symlink(m.Home+"/taxes", m.Path("shortcut")))
-	for target, pattern := range map[policy.Target]string{"command": "git push", "path": "~/taxes", "host": "https://Internal.example.com/x"} {
-		rig.Must(t, m.Gate.Restrict(rule(policy.Deny, target, pattern)))
+	for target, pattern := range map[judge.Target]string{"command": "git push", "path": "~/taxes", "host": "https://Internal.example.com/x"} {
+		rig.Must(t, m.Gate.Restrict(rule(judge.Deny, target, pattern)))
 	}
-	rig.Must(t, m.Gate.Restrict(rule(policy.Ask, policy.TargetPath, "*.log")))
+	rig.Must(t, m.Gate.Restrict(rule(judge.Ask, judge.TargetPath, "*.log")))
 	for want, commands := range map[string][]string{
 		"refuse": {
 			"git push", "sudo /usr/bin/git -C . push origin", `bash -c 'ls; git "push"'`, "cat ~/taxes/2026.txt", "cat shortcut/*.txt",

@@ -14,8 +14,8 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/connector"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/service"
 	"byleave/backend/store"
 
@@ -188,7 +188,7 @@ func TestAMemberUsesAProvidedConnectorAndCannotChangeIt(t *testing.T) {
 		t.Error("a member is offered an answer that would not hold")
 	}
 	agent.Fails(changed)
-	rig.Must(t, m.Gate.Restrict(store.Rule{Source: policy.SourceUser, Effect: policy.Ask, Target: policy.TargetTool, Pattern: "echo/get_echo"}))
+	rig.Must(t, m.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Ask, Target: judge.TargetTool, Pattern: "echo/get_echo"}))
 	if page, _ := m.Permissions("echo"); page.Tools[0].Imposed != "ask" {
 		t.Errorf("the page shows %+v", page.Tools[0])
 	}

@@ -12,7 +12,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
@@ -80,8 +80,8 @@ func allow(m *rig.Machine, text string, answer action.Answer) {
 	p.ends(action.Allowed)
 }
 
-func rule(effect policy.Effect, target policy.Target, pattern string) store.Rule {
-	return store.Rule{Source: policy.SourceUser, Effect: effect, Target: target, Pattern: pattern}
+func rule(effect judge.Effect, target judge.Target, pattern string) store.Rule {
+	return store.Rule{Source: judge.SourceUser, Effect: effect, Target: target, Pattern: pattern}
 }
 
 func wantError(t testing.TB, got, want error) {
@@ -210,11 +210,11 @@ func TestANewChoiceOrRuleSettlesTheCardsThatItCovers(t *testing.T) {
 	for _, p := range []pending{first, twin, chain} {
 		p.ends(action.Allowed)
 	}
-	rig.Must(t, m.Gate.Restrict(rule(policy.Deny, policy.TargetCommand, "git push")))
+	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "git push")))
 	push.ends(action.Refused, "Your rule for git push denies this")
 
 	before := m.Cards(1)[0]
-	rig.Must(t, m.Gate.Restrict(rule(policy.Ask, policy.TargetCommand, "make")))
+	rig.Must(t, m.Gate.Restrict(rule(judge.Ask, judge.TargetCommand, "make")))
 	wantError(t, m.Reply(before, always), gate.ErrChanged)
 	wantError(t, m.Reply(m.Cards(1)[0], always), gate.ErrNotOffered)
 	m.Answer(once)

@@ -10,7 +10,7 @@ import (
 	"go.uber.org/goleak"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -31,7 +31,7 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 		{name: "sign-out", race: func(string, pending) error { return m.SignOut() }, undo: func(string, pending) error { return m.SignIn(user, "") }},
 		{name: "switch", race: func(string, pending) error { return m.Switch("Personal") }, undo: func(string, pending) error { return m.Switch("Acme") }},
 		{name: "deny", race: func(text string, _ pending) error {
-			return m.Gate.Restrict(rule(policy.Deny, policy.TargetCommand, text))
+			return m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, text))
 		}},
 		{name: "leaving", race: func(_ string, p pending) error { p.leave(); return nil }},
 	}

@@ -96,4 +96,12 @@ type Outcome struct {
 	Result Result `json:"result"`
 	// Message says who decided and why, in words that an agent can act on.
 	Message string `json:"message,omitempty"`
+	// Unvouched says what an allowed action does that no answer, choice or rule of a person's covers.
+	Unvouched Unvouched `json:"-"`
+}
+
+// Unvouched is what ran only because of the mode, and so must not skip an agent's own checks.
+type Unvouched struct {
+	// Change is anything but a read. OutsideRead is a read that may go beyond the session's project.
+	Change, OutsideRead bool
 }

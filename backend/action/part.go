@@ -51,7 +51,16 @@ type Part struct {
 
 	// Connector and Tool name the tool of a KindTool part.
 	Connector, Tool string
-	Paths           []Path
+	// Operations are those that a dispatching tool is told to carry out, by their own names.
+	Operations []string
+
+	// Folders holds each resolved folder that the part may run in, after any cd or -C.
+	// Lost is set when it may run in yet another, which is settled only then.
+	Folders []string
+	Lost    bool
+	Paths   []Path
+	// Unseen completes "It …" when not all that the part reaches could be looked at in time.
+	Unseen string
 	// Hosts are the lower-case names of the hosts that the part contacts.
 	Hosts []string
 
@@ -69,8 +78,19 @@ type Path struct {
 	// Given is absolute and clean; Resolved is the same with links followed.
 	Given, Resolved string
 	// Tree is set when the part reaches everything below the path.
-	Tree bool
+	Tree   bool
+	Access Access
 }
+
+// Access is the most that a part may do at a path.
+type Access uint8
+
+// The kinds of access, in rising order.
+const (
+	Reads Access = iota
+	Writes
+	Deletes
+)
 
 // Flash holds what a device card shows. Fields that the command leaves out are empty.
 type Flash struct {

@@ -12,7 +12,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/gate"
 	"byleave/backend/gateway"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 	"byleave/backend/watch"
 )
@@ -26,7 +26,7 @@ var (
 
 // Job is what a run is asked to do, and within what bounds.
 type Job struct {
-	Who          policy.Identity
+	Who          judge.Identity
 	Conversation store.Conversation
 	// Agent is the name that cards and the log show.
 	Agent string
@@ -36,7 +36,7 @@ type Job struct {
 	Steps int
 	Time  time.Duration
 	// Routine, if set, is the list that its actions are judged by.
-	Routine *policy.Routine
+	Routine *judge.Routine
 	// Hold keeps a connector's call that was held.
 	Hold func(call *store.Message) error
 }
@@ -148,10 +148,10 @@ func (r *Runner) Save(change func(*store.Tx)) error {
 }
 
 // Who returns who is signed in.
-func (r *Runner) Who() policy.Identity { return r.Gate.Status().Who }
+func (r *Runner) Who() judge.Identity { return r.Gate.Status().Who }
 
 // WhileActive returns a context that ends when its user signs out or switches organization.
-func (r *Runner) WhileActive(ctx context.Context, who policy.Identity) (context.Context, context.CancelCauseFunc) {
+func (r *Runner) WhileActive(ctx context.Context, who judge.Identity) (context.Context, context.CancelCauseFunc) {
 	ctx, stop := context.WithCancelCause(ctx)
 	changed, unwatch := r.Changed.Listen()
 	context.AfterFunc(ctx, unwatch)

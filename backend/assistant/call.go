@@ -15,7 +15,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/gate"
 	"byleave/backend/gateway"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
 )
@@ -135,7 +135,7 @@ func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
 	request.Routine, request.HeldUntil, request.Resumed = c.job.Routine, c.release.Until, c.job.Routine == nil
 	facts := request.Tool
 	// Checked with the gate locked, so that no run is ever judged by another organization's rules.
-	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) {
+	request.Tool = func(who judge.Identity) (gate.ToolFacts, error) {
 		if who != c.job.Who {
 			return gate.ToolFacts{}, errLeft
 		} else if facts == nil {

@@ -15,7 +15,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/classify/place"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 const largestFile = 16 << 20
@@ -58,7 +58,7 @@ func (c *call) unrestricted(path string) bool {
 	check := c.Gate.Check(&gate.Request{Caller: c.caller, Routine: c.job.Routine, Action: action.Action{
 		Kind: action.KindRead, Cwd: c.caller.Folder, Files: []action.File{{Path: path, Op: action.OpRead}},
 	}}, action.ModeManual)
-	return check.Verdict == action.Run.String() && check.Line > int(policy.LinePrivate)
+	return check.Verdict == action.Run.String() && check.Line > int(judge.LinePrivate)
 }
 
 // readText refuses what would hang or flood a reader: pipes, devices, and huge or binary files.

@@ -45,6 +45,8 @@ type Env struct {
 	DataDir string
 	// Project is the session's project, as [Project] returns it, or "".
 	Project string
+	// Blind keeps classification off the file system, as after it has stalled. Every part is then Unseen.
+	Blind bool
 }
 
 // job is the work of classifying one action.

@@ -10,7 +10,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
 )
@@ -60,7 +60,7 @@ func (l *Link) toolRequest(ctx context.Context, caller action.Caller, params rpc
 	request.Action.Tool = tool.Tool
 	request.Action.Tool.Hints = hints
 	request.Fault = params.Unambiguous("name", "arguments")
-	request.Tool = func(who policy.Identity) (gate.ToolFacts, error) { return l.toolFacts(who, tool, hints) }
+	request.Tool = func(who judge.Identity) (gate.ToolFacts, error) { return l.toolFacts(who, tool, hints) }
 
 	return request, func(s *server, outcome gate.Outcome) error {
 		if outcome.Answer.Remembers() && l.c.record(name).accepted != tool.essence {
@@ -87,7 +87,7 @@ func sameHints(a, b action.Hints) bool {
 }
 
 // toolFacts tells the gate where a tool stands now, given the definition and hints that the call is judged by.
-func (l *Link) toolFacts(who policy.Identity, tool *Tool, hints action.Hints) (gate.ToolFacts, error) {
+func (l *Link) toolFacts(who judge.Identity, tool *Tool, hints action.Hints) (gate.ToolFacts, error) {
 	facts, err := l.c.facts(who)
 	if err != nil {
 		return facts, err
@@ -108,11 +108,11 @@ func (l *Link) toolFacts(who policy.Identity, tool *Tool, hints action.Hints) (g
 }
 
 // facts tells the gate where the connector as a whole stands.
-func (c *Connector) facts(who policy.Identity) (gate.ToolFacts, error) {
+func (c *Connector) facts(who judge.Identity) (gate.ToolFacts, error) {
 	if who != c.who || c.life.Err() != nil {
 		return gate.ToolFacts{}, errStopped
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return gate.ToolFacts{Standing: policy.Standing{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
+	return gate.ToolFacts{Standing: judge.Standing{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
 }

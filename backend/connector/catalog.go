@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
@@ -33,8 +33,8 @@ func (r *record) row() *store.Tool {
 }
 
 // standing says how a definition of the tool relates to what the owner accepted.
-func (r *record) standing(tool *Tool) policy.Standing {
-	return policy.Standing{Unreviewed: r.accepted == "", Changed: r.accepted != "" && r.accepted != tool.essence}
+func (r *record) standing(tool *Tool) judge.Standing {
+	return judge.Standing{Unreviewed: r.accepted == "", Changed: r.accepted != "" && r.accepted != tool.essence}
 }
 
 func (c *Connector) load() error {

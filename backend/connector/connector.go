@@ -9,7 +9,7 @@ import (
 
 	"byleave/backend/client"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
 )
@@ -20,7 +20,7 @@ import (
 type Connector struct {
 	m        *Manager
 	id, name string
-	who      policy.Identity
+	who      judge.Identity
 	// life ends when the connector is removed, or its user signs out or switches.
 	life context.Context
 	stop context.CancelFunc
@@ -55,7 +55,7 @@ const (
 
 var errStopped = errors.New("the connector was stopped or removed")
 
-func (m *Manager) newConnector(row store.Connector, who policy.Identity) *Connector {
+func (m *Manager) newConnector(row store.Connector, who judge.Identity) *Connector {
 	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, provided: row.Provided, row: row, catalog: map[string]*record{}, state: stateIdle}
 	c.grant = &grant{c: c}
 	c.life, c.stop = context.WithCancel(context.Background())

@@ -16,7 +16,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/store"
 	"byleave/backend/watch"
@@ -153,9 +153,9 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 	} else {
 		toolName = "*"
 	}
-	rule := c.Scope().Rule(toolName, policy.Effect(strings.ToLower(effect)))
+	rule := c.Scope().Rule(toolName, judge.Effect(strings.ToLower(effect)))
 	if c.provided {
-		rule.Source = policy.SourceUser
+		rule.Source = judge.SourceUser
 	}
 	rule.AddedBy = present.Brief(agent, 60)
 	if err := m.opts.Gate.Restrict(rule); err != nil {
@@ -185,7 +185,7 @@ func (m *Manager) Inform(request *gate.Request) {
 		return
 	}
 	a.Connector = c.name
-	var standing policy.Standing
+	var standing judge.Standing
 	defined := a.Tool.Description != "" || a.Tool.InputSchema != nil || a.Tool.Hints != action.Hints{}
 	if r := c.record(a.Tool.Name); !defined && r == nil {
 		standing.Unreviewed = true
@@ -197,5 +197,5 @@ func (m *Manager) Inform(request *gate.Request) {
 	c.mu.RLock()
 	standing.ApproveReadOnly = c.row.ApproveReadOnly
 	c.mu.RUnlock()
-	request.Tool = func(policy.Identity) (gate.ToolFacts, error) { return gate.ToolFacts{Standing: standing}, nil }
+	request.Tool = func(judge.Identity) (gate.ToolFacts, error) { return gate.ToolFacts{Standing: standing}, nil }
 }

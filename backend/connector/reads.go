@@ -10,7 +10,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/rpc"
 )
 
@@ -32,7 +32,7 @@ func (l *Link) Read(ctx context.Context, caller action.Caller, method string, pa
 			request.Action.Tool.Name = "completion/lookup"
 		}
 		request.Fault = params.Unambiguous("uri", "name", "arguments")
-		request.Tool = func(who policy.Identity) (gate.ToolFacts, error) {
+		request.Tool = func(who judge.Identity) (gate.ToolFacts, error) {
 			facts, err := l.c.facts(who)
 			facts.Lookup = method == MethodComplete
 			return facts, err

@@ -4,7 +4,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 )
 
@@ -36,7 +36,7 @@ func (s *Settings) Rules() ([]store.Rule, error) { return s.app.service.Desk.Rul
 // AddRule adds one of the user's own rules, which holds in all their organizations.
 func (s *Settings) AddRule(effect, target, pattern string) error {
 	return s.app.service.Gate.Restrict(store.Rule{
-		Source: policy.SourceUser, Effect: policy.Effect(effect), Target: policy.Target(target), Pattern: pattern,
+		Source: judge.SourceUser, Effect: judge.Effect(effect), Target: judge.Target(target), Pattern: pattern,
 	})
 }
 

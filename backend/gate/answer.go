@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -151,12 +151,12 @@ func (g *Gate) newChoicesLocked(r *request, answer action.Answer) []store.Choice
 	if answer != action.AnswerProject && answer != action.AnswerAlways {
 		return nil
 	}
-	scope := policy.Scope{Owner: g.active.who}
+	scope := judge.Scope{Owner: g.active.who}
 	if answer == action.AnswerProject {
 		scope.Project = r.session.project
 	}
 	var choices []store.Choice
-	seen := map[policy.Digest]bool{}
+	seen := map[judge.Digest]bool{}
 	for _, part := range r.asking() {
 		if digest := g.active.memory.Digest(part.Key); !seen[digest] && !g.active.memory.Holds(scope, digest) {
 			seen[digest] = true
@@ -166,7 +166,7 @@ func (g *Gate) newChoicesLocked(r *request, answer action.Answer) []store.Choice
 	return choices
 }
 
-func newChoice(part *action.Part, project string, digest policy.Digest) store.Choice {
+func newChoice(part *action.Part, project string, digest judge.Digest) store.Choice {
 	now := time.Now().UnixMilli()
 	return store.Choice{
 		ID: uuid.NewString(), Project: project, Kind: string(part.Kind), Digest: digest[:], Label: present.Label(part),
@@ -178,11 +178,11 @@ func newChoice(part *action.Part, project string, digest policy.Digest) store.Ch
 func (g *Gate) keepLocked(r *request, answer action.Answer, stored []store.Choice) {
 	memory := g.active.memory
 	for _, c := range stored {
-		memory.Remember(c.ID, policy.Scope{Owner: g.active.who, Project: c.Project}, policy.Digest(c.Digest))
+		memory.Remember(c.ID, judge.Scope{Owner: g.active.who, Project: c.Project}, judge.Digest(c.Digest))
 	}
 	if answer == action.AnswerSession {
 		for _, part := range r.asking() {
-			memory.Remember(sessionChoice, policy.Scope{Owner: g.active.who, Session: r.session.id}, memory.Digest(part.Key))
+			memory.Remember(sessionChoice, judge.Scope{Owner: g.active.who, Session: r.session.id}, memory.Digest(part.Key))
 		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"byleave/backend/action"
+	"byleave/backend/judge"
 	"byleave/backend/pattern"
-	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -33,7 +33,7 @@ func (d *Desk) Patterns() ([]store.Choice, error) {
 // AllowPattern lets ordinary commands that match a pattern run in the project that holds folder.
 func (d *Desk) AllowPattern(folder, text string) error {
 	g := d.g
-	rule := policy.Rule{Target: policy.TargetCommand, Pattern: text}
+	rule := judge.Rule{Target: judge.TargetCommand, Pattern: text}
 	err := pattern.Compile(&rule, g.opts.Home)
 	text, words := rule.Pattern, rule.Terms
 	switch {
@@ -57,13 +57,13 @@ func (d *Desk) AllowPattern(folder, text string) error {
 		choice.Label, choice.UsedAt = text, 0
 		existing, err := g.opts.Store.ChoicesOfKind(g.active.who, store.KindPattern)
 		for _, other := range existing {
-			if other.Project == project && policy.Digest(other.Digest) == digest {
+			if other.Project == project && judge.Digest(other.Digest) == digest {
 				err = errors.New("this project already has that pattern")
 			}
 		}
 		return func(tx *store.Tx) { tx.AddChoice(g.active.who, &choice) }, err
 	}, func() {
-		g.active.memory.RememberPattern(choice.ID, policy.Scope{Owner: g.active.who, Project: project}, words)
+		g.active.memory.RememberPattern(choice.ID, judge.Scope{Owner: g.active.who, Project: project}, words)
 	})
 }
 

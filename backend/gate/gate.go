@@ -13,8 +13,8 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/settings"
 	"byleave/backend/store"
 	"byleave/backend/watch"
@@ -59,10 +59,10 @@ type Gate struct {
 
 // active is what the store says about whoever is signed in.
 type active struct {
-	who        policy.Identity
+	who        judge.Identity
 	governance *Governance
-	rules      *policy.Rules
-	memory     *policy.Memory
+	rules      *judge.Rules
+	memory     *judge.Memory
 	logKey     []byte
 	// logUser owns new log rows. While nobody is signed in, it is still the last user's agents that ask.
 	logUser string
@@ -91,10 +91,10 @@ func (g *Gate) loadLocked() {
 		return
 	}
 	g.active = active{
-		who: policy.Identity{Device: g.opts.Device, User: state.User.ID, Organization: state.Organization.ID},
+		who: judge.Identity{Device: g.opts.Device, User: state.User.ID, Organization: state.Organization.ID},
 		// This stands only if the rules cannot be read, when everything is refused.
 		governance: &Governance{State: state, Machine: g.machine.Current(), Policy: &org.Policy{}},
-		memory:     policy.NewMemory(g.key(state.ChoiceSalt)),
+		memory:     judge.NewMemory(g.key(state.ChoiceSalt)),
 		logKey:     g.key(state.LogSalt),
 	}
 	if g.active.logUser = state.User.ID; state.User.ID == "" {
@@ -117,7 +117,7 @@ func (g *Gate) key(salt []byte) []byte {
 }
 
 func (g *Gate) rememberLocked(c *store.Choice) error {
-	scope := policy.Scope{Owner: g.active.who, Project: c.Project}
+	scope := judge.Scope{Owner: g.active.who, Project: c.Project}
 	if c.Kind == store.KindPattern {
 		words, err := classify.Words(c.Label)
 		if err == nil {
@@ -125,16 +125,16 @@ func (g *Gate) rememberLocked(c *store.Choice) error {
 		}
 		return err
 	}
-	if len(c.Digest) != len(policy.Digest{}) {
+	if len(c.Digest) != len(judge.Digest{}) {
 		return fmt.Errorf("the remembered choice %s is damaged", c.ID)
 	}
-	g.active.memory.Remember(c.ID, scope, policy.Digest(c.Digest))
+	g.active.memory.Remember(c.ID, scope, judge.Digest(c.Digest))
 	return nil
 }
 
 // Status says who is signed in and how many cards wait.
 type Status struct {
-	Who policy.Identity
+	Who judge.Identity
 	// User and Organization are names, empty while nobody is signed in.
 	User, Organization string
 	Waiting            int

@@ -7,8 +7,8 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/store"
 )
 
@@ -20,7 +20,7 @@ type Governance struct {
 	Policy *org.Policy
 	// Policies holds each organization's that has one, by id.
 	Policies map[string]*org.Policy
-	Limits   policy.Limits
+	Limits   judge.Limits
 	// Obstacle, if set, is why everything is refused.
 	Obstacle error
 }
@@ -53,7 +53,7 @@ func (v *Governance) OwnConnectors() bool {
 	return !v.Policy.OnlyProvided || v.Organization.Role == store.Administrator
 }
 
-func (g *Gate) govern(state store.State) (*Governance, []policy.Rule, error) {
+func (g *Gate) govern(state store.State) (*Governance, []judge.Rule, error) {
 	v := &Governance{State: state, Machine: g.machine.Current(), Policies: map[string]*org.Policy{}}
 	for _, o := range state.Organizations {
 		if o.Policy != "" {
@@ -67,7 +67,7 @@ func (g *Gate) govern(state store.State) (*Governance, []policy.Rule, error) {
 	if v.Policy = v.Policies[state.Organization.ID]; v.Policy == nil {
 		v.Policy = &org.Policy{}
 	}
-	v.Limits = policy.Limits{ForbiddenModes: slices.Concat(v.Machine.ForbiddenModes, v.Policy.ForbiddenModes), NoRemembering: v.Policy.NoRemembering}
+	v.Limits = judge.Limits{ForbiddenModes: slices.Concat(v.Machine.ForbiddenModes, v.Policy.ForbiddenModes), NoRemembering: v.Policy.NoRemembering}
 	switch {
 	case v.Machine.Fault != nil:
 		v.Obstacle = v.Machine.Fault

@@ -10,7 +10,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/settings"
 	"byleave/backend/store"
@@ -24,12 +24,12 @@ type Request struct {
 	Fault error
 	// Tool gives the present facts about a connector's tool. It is called at each
 	// decision with the gate locked, so it must be quick and must not call the gate.
-	Tool func(policy.Identity) (ToolFacts, error)
+	Tool func(judge.Identity) (ToolFacts, error)
 	// Continues, if set, is the receipt of an earlier round of the same call. It
 	// stands in for the person's answer, but not against a rule that now refuses.
 	Continues *Receipt
 	// Routine, if set, is the list that the request is judged by. What would ask is then Held.
-	Routine *policy.Routine
+	Routine *judge.Routine
 	// HeldUntil, with Routine, gives a held action a card after all, which lasts until then.
 	HeldUntil time.Time
 	// Resumed is set for a caller whose mode came from Resume. If that session has
@@ -41,7 +41,7 @@ type Request struct {
 
 // ToolFacts is what a connector knows about the tool being called.
 type ToolFacts struct {
-	policy.Standing
+	judge.Standing
 	// Change is a diff of the definition since the owner accepted it.
 	Change      string
 	NeedsSignIn bool
@@ -79,7 +79,7 @@ type request struct {
 
 	// The fields below are guarded by Gate.mu once the request waits.
 	finding  finding
-	decision policy.Decision
+	decision judge.Decision
 	tool     ToolFacts
 	subject  *present.Subject
 	card     *present.Card
@@ -156,7 +156,7 @@ func (g *Gate) decideLocked(r *request) {
 	if r.Tool != nil && fault == nil {
 		r.tool, fault = r.Tool(g.active.who)
 	}
-	r.decision = policy.Decide(&policy.Facts{
+	r.decision = judge.Decide(&judge.Facts{
 		Who: g.active.who, Fault: fault, Parts: r.finding.parts,
 		Session: r.session.id, Project: r.session.project, Mode: r.mode, ProjectMode: r.finding.projectMode,
 		Rules: g.active.rules.In(append(slices.Clip(place.workspaces), r.Caller.Workspace)), Memory: g.active.memory, Limits: v.Limits, Tool: r.tool.Standing, Routine: r.Routine,

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"byleave/backend/judge"
 	"byleave/backend/pattern"
-	"byleave/backend/policy"
 	"byleave/backend/store"
 )
 
@@ -23,11 +23,11 @@ func (g *Gate) loadRulesLocked() {
 		g.active.fault = fmt.Errorf("cannot read the rules: %w", err)
 		return
 	}
-	g.active.governance, g.active.rules = governance, policy.NewRules(rules)
+	g.active.governance, g.active.rules = governance, judge.NewRules(rules)
 	g.opts.RulesChanged.Notify()
 }
 
-func (g *Gate) readRules() (*Governance, []policy.Rule, error) {
+func (g *Gate) readRules() (*Governance, []judge.Rule, error) {
 	state, err := g.opts.Store.State()
 	if err != nil {
 		return nil, nil, err
@@ -38,15 +38,15 @@ func (g *Gate) readRules() (*Governance, []policy.Rule, error) {
 	}
 	stored, err := g.opts.Store.Rules(g.active.who)
 	for i := 0; err == nil && i < len(stored); i++ {
-		var rule policy.Rule
+		var rule judge.Rule
 		rule, err = compile(&stored[i], g.opts.Home)
 		rules = append(rules, rule)
 	}
 	return governance, rules, err
 }
 
-func compile(r *store.Rule, home string) (policy.Rule, error) {
-	rule := policy.Rule{Source: r.Source, Effect: r.Effect, Target: r.Target, Pattern: r.Pattern}
+func compile(r *store.Rule, home string) (judge.Rule, error) {
+	rule := judge.Rule{Source: r.Source, Effect: r.Effect, Target: r.Target, Pattern: r.Pattern}
 	err := pattern.Compile(&rule, home)
 	return rule, err
 }
@@ -87,7 +87,7 @@ func describe(r *store.Rule) string {
 
 // Restrict adds an Ask or a Deny. It never weakens a verdict: an existing Deny stays.
 func (g *Gate) Restrict(rule store.Rule) error {
-	if rule.Effect != policy.Ask && rule.Effect != policy.Deny {
+	if rule.Effect != judge.Ask && rule.Effect != judge.Deny {
 		return fmt.Errorf("a restriction is ask or deny, not %q", rule.Effect)
 	}
 	compiled, err := compile(&rule, g.opts.Home)

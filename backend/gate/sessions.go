@@ -13,8 +13,8 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/settings"
 	"byleave/backend/store"
@@ -125,7 +125,7 @@ func (g *Gate) pruneLocked() {
 func (g *Gate) endLocked(s *session) {
 	s.ended = true
 	delete(g.sessions, s.key)
-	g.active.memory.ForgetScope(policy.Scope{Owner: g.active.who, Session: s.id})
+	g.active.memory.ForgetScope(judge.Scope{Owner: g.active.who, Session: s.id})
 }
 
 // EndSession ends a caller's session, with its cards and its session answers.

@@ -7,7 +7,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 )
 
@@ -41,7 +41,7 @@ func (d *Desk) Suggestions() ([]Suggestion, error) {
 	type family struct{ project, stem string }
 	allowed, denied := map[family][][]string{}, map[family]bool{}
 	for _, row := range answers {
-		if row.Kind != string(action.KindCommand) || row.Project == "" || row.Line != int64(policy.LineMode) {
+		if row.Kind != string(action.KindCommand) || row.Project == "" || row.Line != int64(judge.LineMode) {
 			continue
 		}
 		command := action.Action{Kind: action.KindCommand, Command: row.Detail, Cwd: row.Project}
@@ -65,7 +65,7 @@ func (d *Desk) Suggestions() ([]Suggestion, error) {
 		covered := false
 		for _, p := range patterns {
 			words, _ := classify.Words(p.Label)
-			covered = covered || p.Project == s.Project && policy.MatchWords(words, strings.Fields(s.Pattern))
+			covered = covered || p.Project == s.Project && judge.MatchWords(words, strings.Fields(s.Pattern))
 		}
 		if s.Allowed >= allowsToSuggest && s.Pattern != "" && !denied[key] && !covered {
 			suggestions = append(suggestions, s)

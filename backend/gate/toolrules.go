@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -19,41 +19,41 @@ type ToolScope struct {
 }
 
 // Rule returns the owner's restriction on a tool, or on all with "*".
-func (s ToolScope) Rule(tool string, effect policy.Effect) store.Rule {
+func (s ToolScope) Rule(tool string, effect judge.Effect) store.Rule {
 	return store.Rule{
-		OrganizationID: s.OrganizationID, Source: policy.SourceOwner, Effect: effect, Target: policy.TargetTool, Pattern: s.Connector + "/" + tool,
+		OrganizationID: s.OrganizationID, Source: judge.SourceOwner, Effect: effect, Target: judge.TargetTool, Pattern: s.Connector + "/" + tool,
 	}
 }
 
 // toolOf returns the tool that a rule is the owner's rule for, if it is one.
 func (s ToolScope) toolOf(r *store.Rule) (tool string, ok bool) {
 	tool, ok = strings.CutPrefix(r.Pattern, s.Connector+"/")
-	return tool, ok && r.Target == policy.TargetTool && r.Source == policy.SourceOwner && r.OrganizationID == s.OrganizationID
+	return tool, ok && r.Target == judge.TargetTool && r.Source == judge.SourceOwner && r.OrganizationID == s.OrganizationID
 }
 
 // ToolRule is a tool's rule on its permissions page. An empty Effect is none.
 type ToolRule struct {
 	Tool   string
-	Effect policy.Effect
+	Effect judge.Effect
 }
 
 // ToolRules returns the owner's rules for a connector's tools, and all other rules.
 // An Allow is the remembered choice that Always allow makes.
-func (d *Desk) ToolRules(scope ToolScope) (own map[string]policy.Effect, others *policy.Rules, err error) {
+func (d *Desk) ToolRules(scope ToolScope) (own map[string]judge.Effect, others *judge.Rules, err error) {
 	g := d.g
 	g.mu.RLock()
 	defer g.mu.RUnlock()
 	choices, rules, err := g.toolRecordsLocked(scope)
-	own = map[string]policy.Effect{}
+	own = map[string]judge.Effect{}
 	for tool := range choices {
-		own[tool] = policy.Allow
+		own[tool] = judge.Allow
 	}
 	for tool, rule := range rules {
 		own[tool] = rule.Effect
 	}
-	return own, g.active.rules.Except(func(r *policy.Rule) bool {
+	return own, g.active.rules.Except(func(r *judge.Rule) bool {
 		tool, _ := strings.CutPrefix(r.Pattern, scope.Connector+"/")
-		return r.Source == policy.SourceOwner && rules[tool].Effect == r.Effect
+		return r.Source == judge.SourceOwner && rules[tool].Effect == r.Effect
 	}), err
 }
 
@@ -94,13 +94,13 @@ func (d *Desk) SetToolRules(scope ToolScope, changes []ToolRule) error {
 			}
 			switch change.Effect {
 			case "":
-			case policy.Allow:
+			case judge.Allow:
 				if g.active.governance.Limits.NoRemembering {
 					return nil, errors.New("your organization does not permit allowing tools in advance")
 				}
 				part := &action.Part{Kind: action.KindTool, Connector: scope.Connector, Tool: change.Tool}
 				added = append(added, newChoice(part, "", g.active.memory.Digest(action.ToolKey(scope.Connector, change.Tool))))
-			case policy.Ask, policy.Deny:
+			case judge.Ask, judge.Deny:
 				rule := scope.Rule(change.Tool, change.Effect)
 				if _, err := compile(&rule, g.opts.Home); err != nil {
 					return nil, err
@@ -126,7 +126,7 @@ func (d *Desk) SetToolRules(scope ToolScope, changes []ToolRule) error {
 	}, func() {
 		g.active.memory.Forget(dropped...)
 		for _, c := range added {
-			g.active.memory.Remember(c.ID, policy.Scope{Owner: g.active.who}, policy.Digest(c.Digest))
+			g.active.memory.Remember(c.ID, judge.Scope{Owner: g.active.who}, judge.Digest(c.Digest))
 		}
 		g.loadRulesLocked()
 	})

@@ -12,8 +12,8 @@ import (
 
 	"byleave/backend/account"
 	"byleave/backend/action"
+	"byleave/backend/judge"
 	"byleave/backend/pattern"
-	"byleave/backend/policy"
 	"byleave/backend/present"
 )
 
@@ -142,7 +142,7 @@ func (p *Policy) checkWorkspaces() (err error) {
 	}
 	ceiling := p.ceiling()
 	for _, rule := range p.Rules() {
-		if rule.Workspace != "" && rule.Effect == policy.Ask && ceiling(rule) == policy.Deny {
+		if rule.Workspace != "" && rule.Effect == judge.Ask && ceiling(rule) == judge.Deny {
 			return mistakef(rule.Pattern, "%w", looser(rule))
 		}
 	}
@@ -153,12 +153,12 @@ func looser(rule Rule) error {
 	return fmt.Errorf("the workspace %s cannot be looser than the organization for %s", rule.Workspace, rule.Pattern)
 }
 
-func compile(rules []Rule, source policy.Source, home string) ([]policy.Rule, error) {
-	compiled := make([]policy.Rule, len(rules))
+func compile(rules []Rule, source judge.Source, home string) ([]judge.Rule, error) {
+	compiled := make([]judge.Rule, len(rules))
 	for i, rule := range rules {
-		compiled[i] = policy.Rule{Source: source, Workspace: rule.Workspace, Effect: rule.Effect, Target: rule.Target, Pattern: rule.Pattern}
+		compiled[i] = judge.Rule{Source: source, Workspace: rule.Workspace, Effect: rule.Effect, Target: rule.Target, Pattern: rule.Pattern}
 		if rule.Workspace != "" {
-			compiled[i].Source = policy.SourceWorkspace
+			compiled[i].Source = judge.SourceWorkspace
 		}
 		if err := pattern.Compile(&compiled[i], home); err != nil {
 			return nil, mistakef(rule.Pattern, "the %s pattern “%s”: %w", rule.Target, present.Brief(rule.Pattern, 100), err)
@@ -168,12 +168,12 @@ func compile(rules []Rule, source policy.Source, home string) ([]policy.Rule, er
 }
 
 // Compile returns the policy's rules, ready to match. A connector that is disabled is denied.
-func (p *Policy) Compile(home string) ([]policy.Rule, error) {
+func (p *Policy) Compile(home string) ([]judge.Rule, error) {
 	rules := p.Rules()
 	for _, c := range p.Connectors {
 		if c.Disabled {
-			rules = append(rules, Rule{Effect: policy.Deny, Target: policy.TargetTool, Pattern: c.Name + "/*"})
+			rules = append(rules, Rule{Effect: judge.Deny, Target: judge.TargetTool, Pattern: c.Name + "/*"})
 		}
 	}
-	return compile(rules, policy.SourceOrganization, home)
+	return compile(rules, judge.SourceOrganization, home)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // Workspace returns the workspace with this name, in any letter case, or nil.
@@ -18,25 +18,25 @@ func (p *Policy) Workspace(name string) *Workspace {
 }
 
 // Effects returns a function that says what the policy does with a tool, in a workspace or with "" outside any.
-func (p *Policy) Effects() func(workspace, connector, tool string) policy.Effect {
+func (p *Policy) Effects() func(workspace, connector, tool string) judge.Effect {
 	compiled, _ := p.Compile(anyHome) // a policy is checked before it is kept
-	rules := policy.NewRules(compiled)
-	return func(workspace, connector, tool string) policy.Effect {
+	rules := judge.NewRules(compiled)
+	return func(workspace, connector, tool string) judge.Effect {
 		return rules.In([]string{workspace}).EffectOn(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool})
 	}
 }
 
 // ceiling returns a function that says what the organization itself sets for a rule's pattern.
-func (p *Policy) ceiling() func(Rule) policy.Effect {
-	effects, own := p.Effects(), map[Rule]policy.Effect{}
+func (p *Policy) ceiling() func(Rule) judge.Effect {
+	effects, own := p.Effects(), map[Rule]judge.Effect{}
 	for _, rule := range p.Rules() {
 		if rule.Workspace == "" {
 			// The strictest comes last.
 			own[Rule{Target: rule.Target, Pattern: rule.Pattern}] = rule.Effect
 		}
 	}
-	return func(rule Rule) policy.Effect {
-		if connector, tool, _ := strings.Cut(rule.Pattern, "/"); rule.Target == policy.TargetTool && tool != "" {
+	return func(rule Rule) judge.Effect {
+		if connector, tool, _ := strings.Cut(rule.Pattern, "/"); rule.Target == judge.TargetTool && tool != "" {
 			return effects("", connector, tool)
 		}
 		return own[Rule{Target: rule.Target, Pattern: rule.Pattern}]
@@ -51,17 +51,17 @@ func (p *Policy) Set(rules ...Rule) error {
 		if rule.Pattern = strings.TrimSpace(rule.Pattern); !slices.Contains(targets, rule.Target) {
 			return fmt.Errorf("a rule is for a tool, command, path or host, not %q", rule.Target)
 		}
-		lists := map[policy.Effect]*Patterns{policy.Allow: &p.Allow, policy.Ask: &p.Ask, policy.Deny: &p.Deny}
+		lists := map[judge.Effect]*Patterns{judge.Allow: &p.Allow, judge.Ask: &p.Ask, judge.Deny: &p.Deny}
 		if rule.Workspace != "" {
 			w := p.Workspace(rule.Workspace)
 			if w == nil {
 				return fmt.Errorf("there is no workspace named %s", rule.Workspace)
 			}
-			if above := ceiling(rule); rule.Effect == policy.Allow && above != policy.Allow || rule.Effect == policy.Ask && above == policy.Deny {
+			if above := ceiling(rule); rule.Effect == judge.Allow && above != judge.Allow || rule.Effect == judge.Ask && above == judge.Deny {
 				return looser(rule)
 			}
 			// Allow can only be what the organization has, which needs no rule.
-			lists = map[policy.Effect]*Patterns{policy.Allow: {}, policy.Ask: &w.Ask, policy.Deny: &w.Deny}
+			lists = map[judge.Effect]*Patterns{judge.Allow: {}, judge.Ask: &w.Ask, judge.Deny: &w.Deny}
 		}
 		if rule.Effect != "" && lists[rule.Effect] == nil {
 			return fmt.Errorf("a rule is allow, ask or deny, not %q", rule.Effect)
@@ -83,7 +83,7 @@ func (p *Policy) DropOverruled() {
 	for i := range p.Workspaces {
 		for _, target := range targets {
 			list := p.Workspaces[i].Ask.of(target)
-			*list = slices.DeleteFunc(*list, func(pattern string) bool { return ceiling(Rule{Target: target, Pattern: pattern}) == policy.Deny })
+			*list = slices.DeleteFunc(*list, func(pattern string) bool { return ceiling(Rule{Target: target, Pattern: pattern}) == judge.Deny })
 		}
 	}
 }

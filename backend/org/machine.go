@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // Machine is the root-owned file whose restrictions bind every organization on a device.
@@ -41,8 +41,8 @@ func (m *Machine) check() error {
 }
 
 // Compile returns the machine's restrictions, ready to match.
-func (m *Machine) Compile(home string) ([]policy.Rule, error) {
-	return compile(m.rules(""), policy.SourceMachine, home)
+func (m *Machine) Compile(home string) ([]judge.Rule, error) {
+	return compile(m.rules(""), judge.SourceMachine, home)
 }
 
 // ParseMachine reads and checks the text of a machine file.

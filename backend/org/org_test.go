@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 )
 
 const head = "organization = \"Acme\"\nversion = 1\n"
@@ -61,9 +61,9 @@ func TestAMistakeInAPolicyNamesItsLine(t *testing.T) {
 
 func TestEveryCellOfTheOrganizationByWorkspaceTable(t *testing.T) {
 	// Each row gives what holds in the workspace when it sets nothing, Allow, Ask or Deny; "!" is a refusal to set it.
-	for above, want := range map[policy.Effect]string{"": " ! ask deny", "allow": "allow allow ask deny", "ask": "ask ! ask deny", "deny": "deny ! ! deny"} {
+	for above, want := range map[judge.Effect]string{"": " ! ask deny", "allow": "allow allow ask deny", "ask": "ask ! ask deny", "deny": "deny ! ! deny"} {
 		var got []string
-		for _, below := range []policy.Effect{"", "allow", "ask", "deny"} {
+		for _, below := range []judge.Effect{"", "allow", "ask", "deny"} {
 			p := &org.Policy{Organization: "Acme", Version: 1, Workspaces: []org.Workspace{{Name: "w"}}}
 			if err := p.Set(org.Rule{Effect: above, Target: "tool", Pattern: "jira/create"}); err != nil {
 				t.Fatal(err)

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // Policy is an organization's policy file. docs/organizations.md describes each key.
@@ -84,19 +84,19 @@ type Connector struct {
 // Rule is one pattern of a policy, with its place.
 type Rule struct {
 	// Workspace is empty for a rule of the whole organization.
-	Workspace string        `json:"workspace"`
-	Effect    policy.Effect `json:"effect"`
-	Target    policy.Target `json:"target"`
-	Pattern   string        `json:"pattern"`
+	Workspace string       `json:"workspace"`
+	Effect    judge.Effect `json:"effect"`
+	Target    judge.Target `json:"target"`
+	Pattern   string       `json:"pattern"`
 }
 
-var targets = []policy.Target{policy.TargetTool, policy.TargetCommand, policy.TargetPath, policy.TargetHost}
+var targets = []judge.Target{judge.TargetTool, judge.TargetCommand, judge.TargetPath, judge.TargetHost}
 
-func (p *Patterns) of(target policy.Target) *[]string {
+func (p *Patterns) of(target judge.Target) *[]string {
 	return []*[]string{&p.Tools, &p.Commands, &p.Paths, &p.Hosts}[slices.Index(targets, target)]
 }
 
-func (p *Patterns) rules(workspace string, effect policy.Effect) (rules []Rule) {
+func (p *Patterns) rules(workspace string, effect judge.Effect) (rules []Rule) {
 	for _, target := range targets {
 		for _, pattern := range *p.of(target) {
 			rules = append(rules, Rule{workspace, effect, target, pattern})
@@ -106,12 +106,12 @@ func (p *Patterns) rules(workspace string, effect policy.Effect) (rules []Rule) 
 }
 
 func (r *Restrictions) rules(workspace string) []Rule {
-	return append(r.Ask.rules(workspace, policy.Ask), r.Deny.rules(workspace, policy.Deny)...)
+	return append(r.Ask.rules(workspace, judge.Ask), r.Deny.rules(workspace, judge.Deny)...)
 }
 
 // Rules lists the policy's patterns: the organization's, then each workspace's.
 func (p *Policy) Rules() []Rule {
-	rules := append(p.Allow.rules("", policy.Allow), p.rules("")...)
+	rules := append(p.Allow.rules("", judge.Allow), p.rules("")...)
 	for i := range p.Workspaces {
 		rules = append(rules, p.Workspaces[i].rules(p.Workspaces[i].Name)...)
 	}

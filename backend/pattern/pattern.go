@@ -11,28 +11,28 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"byleave/backend/classify"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 )
 
 const longestPattern = 500
 
 // Compile checks a rule's pattern, tidies it, and fills in the terms that it is matched by.
-func Compile(rule *policy.Rule, home string) error {
+func Compile(rule *judge.Rule, home string) error {
 	rule.Pattern = strings.TrimSpace(rule.Pattern)
 	err := checkPattern(rule.Pattern)
 	if err != nil {
 		return err
 	}
 	switch rule.Target {
-	case policy.TargetCommand:
+	case judge.TargetCommand:
 		rule.Terms, err = commandWords(rule.Pattern)
-	case policy.TargetPath:
+	case judge.TargetPath:
 		rule.Terms, err = pathSpellings(rule.Pattern, home)
-	case policy.TargetHost:
+	case judge.TargetHost:
 		rule.Pattern, err = hostName(rule.Pattern)
 		rule.Terms = []string{rule.Pattern}
-	case policy.TargetTool:
+	case judge.TargetTool:
 		if !strings.Contains(rule.Pattern, "/") {
 			rule.Pattern += "/*"
 		}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // SettleTime is how long a new card ignores keys and clicks, which were meant for something else.
@@ -75,7 +75,7 @@ type Question struct {
 	Action                *action.Action
 	Subject               *Subject
 	Parts                 []action.Part
-	Decision              policy.Decision
+	Decision              judge.Decision
 	ToolChange            string
 	ConnectFirst          bool
 }
@@ -103,7 +103,7 @@ func NewCard(q *Question) *Card {
 	if q.ConnectFirst {
 		card.Reason = "This connector needs you to sign in. The request is then judged afresh."
 	}
-	card.Ordinary = card.Class == action.Write && q.Decision.Line == policy.LineMode && q.ToolChange == "" && !q.ConnectFirst
+	card.Ordinary = card.Class == action.Write && q.Decision.Line == judge.LineMode && q.ToolChange == "" && !q.ConnectFirst
 
 	hash := sha256.New()
 	var asking []action.Part

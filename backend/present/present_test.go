@@ -10,7 +10,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 )
 
@@ -23,7 +23,7 @@ func cardFor(t *testing.T, a action.Action) *present.Card {
 	if err != nil {
 		t.Fatal(err)
 	}
-	decision := policy.Decide(&policy.Facts{Who: policy.Identity{User: "me"}, Mode: action.ModeManual, Project: a.Cwd, Parts: parts})
+	decision := judge.Decide(&judge.Facts{Who: judge.Identity{User: "me"}, Mode: action.ModeManual, Project: a.Cwd, Parts: parts})
 	return present.NewCard(&present.Question{
 		Caller: action.Caller{Agent: "Claude Code"}, Project: a.Cwd, Organization: "Personal",
 		Action: &a, Subject: present.NewSubject(&a), Parts: parts, Decision: decision,

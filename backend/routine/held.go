@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"byleave/backend/assistant"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // hold keeps a call for the person. Follow hears of the change, and raises its card.
-func (rs *Routines) hold(who policy.Identity, routineID, runID string, call *store.Message) error {
+func (rs *Routines) hold(who judge.Identity, routineID, runID string, call *store.Message) error {
 	held, err := rs.Runner.Store.HeldCalls(who)
 	if err != nil || rs.Runner.Who().User != who.User {
 		return err
@@ -71,7 +71,7 @@ func (rs *Routines) raiseHeld(ctx context.Context) error {
 }
 
 // await makes a held call with a card, and stores how it ended.
-func (rs *Routines) await(ctx context.Context, who policy.Identity, held store.HeldCall) error {
+func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.HeldCall) error {
 	r, routineErr := rs.Runner.Store.Routine(who, held.RoutineID)
 	call, callErr := rs.Runner.Store.Message(held.RunID, held.Seq)
 	job, jobErr := rs.job(who, &r, held.RunID)

@@ -14,7 +14,7 @@ import (
 
 	"byleave/backend/assistant"
 	"byleave/backend/classify"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -132,8 +132,8 @@ func tidy(list []string) []string {
 	return slices.Compact(kept)
 }
 
-func listOf(writes store.Writes) (*policy.Routine, error) {
-	list := &policy.Routine{Tools: writes.Tools, ProjectEdits: writes.ProjectEdits}
+func listOf(writes store.Writes) (*judge.Routine, error) {
+	list := &judge.Routine{Tools: writes.Tools, ProjectEdits: writes.ProjectEdits}
 	for _, command := range writes.Commands {
 		words, err := classify.Words(command)
 		switch {
@@ -158,7 +158,7 @@ func schedule(r *store.Routine, after time.Time) error {
 }
 
 // with does something to one routine, while nothing else changes any.
-func (rs *Routines) with(id string, do func(policy.Identity, *store.Routine) error) error {
+func (rs *Routines) with(id string, do func(judge.Identity, *store.Routine) error) error {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	who := rs.Runner.Who()
@@ -171,7 +171,7 @@ func (rs *Routines) with(id string, do func(policy.Identity, *store.Routine) err
 
 // Pause takes a routine off its schedule, or puts it back. Runs that a pause covered are not made up.
 func (rs *Routines) Pause(id string, paused bool) error {
-	return rs.with(id, func(who policy.Identity, r *store.Routine) error {
+	return rs.with(id, func(who judge.Identity, r *store.Routine) error {
 		if r.Paused = paused; !paused {
 			if err := schedule(r, time.Now()); err != nil {
 				return err
@@ -186,7 +186,7 @@ func (rs *Routines) RunNow(id string) error { return rs.with(id, rs.startLocked)
 
 // Delete stops a routine, and erases it with its history and held calls.
 func (rs *Routines) Delete(id string) error {
-	return rs.with(id, func(who policy.Identity, _ *store.Routine) error {
+	return rs.with(id, func(who judge.Identity, _ *store.Routine) error {
 		if run := rs.Runner.RunOf(id); run != "" {
 			rs.Runner.Stop(run)
 		}
@@ -199,7 +199,7 @@ func (rs *Routines) Delete(id string) error {
 	})
 }
 
-func (rs *Routines) startLocked(who policy.Identity, r *store.Routine) error {
+func (rs *Routines) startLocked(who judge.Identity, r *store.Routine) error {
 	if rs.Runner.RunOf(r.ID) != "" {
 		return errRunning
 	}
@@ -210,7 +210,7 @@ func (rs *Routines) startLocked(who policy.Identity, r *store.Routine) error {
 	return rs.Runner.Start(job, r.Prompt)
 }
 
-func (rs *Routines) job(who policy.Identity, r *store.Routine, runID string) (assistant.Job, error) {
+func (rs *Routines) job(who judge.Identity, r *store.Routine, runID string) (assistant.Job, error) {
 	list, err := listOf(r.Writes)
 	return assistant.Job{
 		Who: who, Agent: "Routine “" + r.Name + "”", Steps: mostSteps, Time: longestRun, Routine: list,

@@ -17,7 +17,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/client"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -107,7 +107,7 @@ func (s *Service) asker(e *store.Entry) Asker {
 		asker.Label = strings.Join(present.Stem(words), " ")
 	}
 	_, notOurs := s.Connectors.Get(e.Connector)
-	switch byMode := e.Line == int64(policy.LineMode); {
+	switch byMode := e.Line == int64(judge.LineMode); {
 	case strings.HasPrefix(e.Reason, "Your rule"):
 		asker.Quiet, asker.Page = "See your rule", "settings/rules"
 	case notOurs == nil && (byMode || strings.HasPrefix(e.Reason, "The connector's rule")):

@@ -13,8 +13,8 @@ import (
 	"byleave/backend/account"
 	"byleave/backend/action"
 	"byleave/backend/gate"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -81,7 +81,7 @@ func (a Administration) SetRules(rules []org.Rule) error {
 	}
 	return a.edit("Changed "+present.Count(len(rules), "rule")+" of the organization", func(p *org.Policy) error {
 		for _, rule := range rules {
-			if class := classes[rule.Pattern]; rule.Effect == policy.Allow && rule.Target == policy.TargetTool && class.Rank() > action.Write.Rank() {
+			if class := classes[rule.Pattern]; rule.Effect == judge.Allow && rule.Target == judge.TargetTool && class.Rank() > action.Write.Rank() {
 				return fmt.Errorf("%s is %s, so nobody can allow it in advance", rule.Pattern, class)
 			}
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"byleave/backend/action"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -66,7 +66,7 @@ func (a Administration) Overview() (Overview, error) {
 		}
 	}
 	for _, rule := range p.Rules() {
-		if rule.Target != policy.TargetTool || !inTable[rule.Pattern] {
+		if rule.Target != judge.TargetTool || !inTable[rule.Pattern] {
 			view.Rules = append(view.Rules, rule)
 		}
 	}

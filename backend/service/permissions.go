@@ -7,7 +7,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 )
 
@@ -95,10 +95,10 @@ func (s *Service) SavePermissions(name string, changes PermissionChanges) error 
 	}
 	rules := make([]gate.ToolRule, 0, len(changes.Rules))
 	for tool, effect := range changes.Rules {
-		if obstacle, known := obstacles[tool]; policy.Effect(effect) == policy.Allow && (!known || obstacle != "") {
+		if obstacle, known := obstacles[tool]; judge.Effect(effect) == judge.Allow && (!known || obstacle != "") {
 			return fmt.Errorf("%s cannot be set to Allow. %s", present.Brief(tool, 100), obstacle)
 		}
-		rules = append(rules, gate.ToolRule{Tool: tool, Effect: policy.Effect(effect)})
+		rules = append(rules, gate.ToolRule{Tool: tool, Effect: judge.Effect(effect)})
 	}
 	if err := s.Desk.SetToolRules(c.Scope(), rules); err != nil || approveReadOnly == changes.ApproveReadOnly {
 		return err

@@ -1,6 +1,6 @@
 package store
 
-import "byleave/backend/policy"
+import "byleave/backend/judge"
 
 // KindPattern is the Kind of an Allow pattern, whose Label is the pattern.
 const KindPattern = "pattern"
@@ -31,17 +31,17 @@ func (c *Choice) columns() []any {
 }
 
 // Choices returns everything that an identity has chosen.
-func (s *Store) Choices(who policy.Identity) ([]Choice, error) {
+func (s *Store) Choices(who judge.Identity) ([]Choice, error) {
 	return all(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy, who.Device, who.User, who.Organization)
 }
 
 // ChoicesOfKind returns an identity's choices of one kind, oldest first.
-func (s *Store) ChoicesOfKind(who policy.Identity, kind string) ([]Choice, error) {
+func (s *Store) ChoicesOfKind(who judge.Identity, kind string) ([]Choice, error) {
 	return all(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy+` AND kind = ?4 ORDER BY rowid`, who.Device, who.User, who.Organization, kind)
 }
 
 // FindChoices returns up to limit choices whose label or project holds the text, last used first.
-func (s *Store) FindChoices(who policy.Identity, text string, limit int) ([]Choice, error) {
+func (s *Store) FindChoices(who judge.Identity, text string, limit int) ([]Choice, error) {
 	// Reading the table in its own order is several times quicker than through the index, which is by digest.
 	return all(s, (*Choice).columns, `SELECT `+choiceColumns+` FROM choices NOT INDEXED`+ofIdentity+
 		` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid DESC LIMIT ?5`,
@@ -55,13 +55,13 @@ func (s *Store) CountChoices() (n int, err error) {
 }
 
 // AddChoice stores a choice.
-func (tx *Tx) AddChoice(who policy.Identity, c *Choice) {
+func (tx *Tx) AddChoice(who judge.Identity, c *Choice) {
 	tx.exec(`INSERT INTO choices (device, user_id, organization_id, `+choiceColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append([]any{who.Device, who.User, who.Organization}, c.columns()...)...)
 }
 
 // RemoveChoice deletes one of an identity's choices.
-func (tx *Tx) RemoveChoice(who policy.Identity, id string) {
+func (tx *Tx) RemoveChoice(who judge.Identity, id string) {
 	tx.exec(`DELETE`+ownedBy+` AND id = ?4`, who.Device, who.User, who.Organization, id)
 }
 

@@ -1,6 +1,6 @@
 package store
 
-import "byleave/backend/policy"
+import "byleave/backend/judge"
 
 // Connector is a stored MCP server.
 type Connector struct {
@@ -42,7 +42,7 @@ func (t *Tool) columns() []any {
 }
 
 // Connectors returns those that an identity can use, by name.
-func (s *Store) Connectors(who policy.Identity) ([]Connector, error) {
+func (s *Store) Connectors(who judge.Identity) ([]Connector, error) {
 	return all(s, (*Connector).columns,
 		`SELECT `+connectorColumns+` FROM connectors WHERE owner_id = ? AND organization_id IN ('', ?) ORDER BY name`, who.User, who.Organization)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // Conversation is a chat, or one run of a routine.
@@ -79,13 +79,13 @@ func only[T any](thing string, rows []T, err error) (row T, _ error) {
 }
 
 // Conversation returns one of an identity's conversations.
-func (s *Store) Conversation(who policy.Identity, id string) (Conversation, error) {
+func (s *Store) Conversation(who judge.Identity, id string) (Conversation, error) {
 	rows, err := all(s, (*Conversation).columns, ownConversations+` AND id = ?`, who.User, who.Organization, id)
 	return only("conversation", rows, err)
 }
 
 // Chats returns a workspace's chats whose title or words hold some text, newest first.
-func (s *Store) Chats(who policy.Identity, workspace, text string, limit int) ([]Conversation, error) {
+func (s *Store) Chats(who judge.Identity, workspace, text string, limit int) ([]Conversation, error) {
 	like := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text) + "%"
 	return all(s, (*Conversation).columns, ownConversations+` AND routine_id = '' AND workspace = ?3 AND (title LIKE ?4 ESCAPE '\' OR EXISTS (
 		SELECT 1 FROM messages WHERE conversation_id = id AND role IN ('user', 'model') AND text LIKE ?4 ESCAPE '\'))
@@ -93,7 +93,7 @@ func (s *Store) Chats(who policy.Identity, workspace, text string, limit int) ([
 }
 
 // Runs returns a routine's runs, newest first.
-func (s *Store) Runs(who policy.Identity, routineID string, limit int) ([]Conversation, error) {
+func (s *Store) Runs(who judge.Identity, routineID string, limit int) ([]Conversation, error) {
 	return all(s, (*Conversation).columns, ownConversations+` AND routine_id = ? ORDER BY started_at DESC LIMIT ?`, who.User, who.Organization, routineID, limit)
 }
 
@@ -118,7 +118,7 @@ func (s *Store) Message(id string, seq int64) (Message, error) {
 }
 
 // BeginRun stores a conversation that is starting to run. Of one that exists, only the run's own fields change.
-func (tx *Tx) BeginRun(who policy.Identity, c *Conversation) {
+func (tx *Tx) BeginRun(who judge.Identity, c *Conversation) {
 	tx.exec(`INSERT INTO conversations (user_id, organization_id, `+conversationColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET model_id = excluded.model_id, status = excluded.status, started_at = excluded.started_at`,
 		append([]any{who.User, who.Organization}, c.columns()...)...)

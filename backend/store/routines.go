@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // Routine is a prompt on a schedule.
@@ -49,24 +49,24 @@ func (r *Routine) columns() []any {
 }
 
 // Routines returns an identity's routines, by name.
-func (s *Store) Routines(who policy.Identity) ([]Routine, error) {
+func (s *Store) Routines(who judge.Identity) ([]Routine, error) {
 	return all(s, (*Routine).columns, ownRoutines+` ORDER BY name COLLATE NOCASE, id`, who.User, who.Organization)
 }
 
 // Routine returns one of an identity's routines.
-func (s *Store) Routine(who policy.Identity, id string) (Routine, error) {
+func (s *Store) Routine(who judge.Identity, id string) (Routine, error) {
 	rows, err := all(s, (*Routine).columns, ownRoutines+` AND id = ?`, who.User, who.Organization, id)
 	return only("routine", rows, err)
 }
 
 // SaveRoutine stores a routine, or replaces the one with its id.
-func (tx *Tx) SaveRoutine(who policy.Identity, r *Routine) {
+func (tx *Tx) SaveRoutine(who judge.Identity, r *Routine) {
 	tx.exec(`INSERT OR REPLACE INTO routines (user_id, organization_id, `+routineColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append([]any{who.User, who.Organization}, r.columns()...)...)
 }
 
 // RemoveRoutine deletes a routine with its runs and held calls.
-func (tx *Tx) RemoveRoutine(who policy.Identity, id string) {
+func (tx *Tx) RemoveRoutine(who judge.Identity, id string) {
 	tx.exec(`DELETE FROM conversations WHERE user_id = ? AND organization_id = ? AND routine_id = ?`, who.User, who.Organization, id)
 	tx.exec(`DELETE FROM routines WHERE id = ?`, id)
 }
@@ -78,7 +78,7 @@ type HeldCall struct {
 }
 
 // HeldCalls returns an identity's held calls, oldest first.
-func (s *Store) HeldCalls(who policy.Identity) ([]HeldCall, error) {
+func (s *Store) HeldCalls(who judge.Identity) ([]HeldCall, error) {
 	return all(s, func(h *HeldCall) []any { return []any{&h.RoutineID, &h.RunID, &h.Seq, &h.Until} },
 		`SELECT routine_id, id, seq, until FROM held_calls CROSS JOIN conversations ON id = conversation_id
 		WHERE user_id = ? AND organization_id = ? ORDER BY until, seq`, who.User, who.Organization)

@@ -1,16 +1,16 @@
 package store
 
-import "byleave/backend/policy"
+import "byleave/backend/judge"
 
 // Rule is a stored restriction.
 type Rule struct {
 	ID string `json:"id"`
 	// OrganizationID is empty for a rule that holds in all the user's organizations.
-	OrganizationID string        `json:"-"`
-	Source         policy.Source `json:"source"`
-	Effect         policy.Effect `json:"effect"`
-	Target         policy.Target `json:"target"`
-	Pattern        string        `json:"pattern"`
+	OrganizationID string       `json:"-"`
+	Source         judge.Source `json:"source"`
+	Effect         judge.Effect `json:"effect"`
+	Target         judge.Target `json:"target"`
+	Pattern        string       `json:"pattern"`
 	// AddedBy names the agent that added the rule, if one did.
 	AddedBy string `json:"addedBy"`
 }
@@ -22,7 +22,7 @@ func (r *Rule) columns() []any {
 }
 
 // Rules returns the rules that bind an identity, oldest first.
-func (s *Store) Rules(who policy.Identity) ([]Rule, error) {
+func (s *Store) Rules(who judge.Identity) ([]Rule, error) {
 	return all(s, (*Rule).columns,
 		`SELECT `+ruleColumns+` FROM rules WHERE user_id = ? AND organization_id IN ('', ?) ORDER BY rowid`, who.User, who.Organization)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // Filter picks rows of the log. An empty field picks any.
@@ -137,7 +137,7 @@ func (s *Store) Latest(f Filter, limit int) ([]Entry, error) {
 }
 
 // Answers returns an identity's latest rows that a person decided, newest first.
-func (s *Store) Answers(who policy.Identity, limit int) ([]Entry, error) {
+func (s *Store) Answers(who judge.Identity, limit int) ([]Entry, error) {
 	return all(s, (*Entry).columns,
 		`SELECT `+entryColumns+` FROM log WHERE answer != '' AND user_id = ? AND organization_id = ? ORDER BY seq DESC LIMIT ?`,
 		who.User, who.Organization, limit)

@@ -9,8 +9,8 @@ import (
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
 	"byleave/backend/assistant"
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/policy"
 	"byleave/backend/rpc"
 	"byleave/backend/service"
 	"byleave/backend/store"
@@ -60,7 +60,7 @@ func TestASearchOpensOnlyWhatIsPlain(t *testing.T) {
 	if got := m.ended(m.chat("manual", search), store.Call)[0].Text; got != "src/plain.txt:1: needle\n[Left out: 1 private or restricted file.]" {
 		t.Errorf("got %q", got)
 	}
-	rig.Must(t, m.Gate.Restrict(store.Rule{Source: policy.SourceUser, Effect: policy.Ask, Target: policy.TargetPath, Pattern: m.Path("src/plain.txt")}))
+	rig.Must(t, m.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Ask, Target: judge.TargetPath, Pattern: m.Path("src/plain.txt")}))
 	id := m.chat("manual", search)
 	m.Answer(action.AnswerOnce)
 	rig.Contains(t, m.ended(id, store.Call)[0].Text, "2 private or restricted files")

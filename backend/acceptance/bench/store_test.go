@@ -15,7 +15,7 @@ import (
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
 	"byleave/backend/client"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 )
 
@@ -44,7 +44,7 @@ func filled(b *testing.B, rows int) *rig.Machine {
 	return m.Start()
 }
 
-func sampleEntry(who policy.Identity, i int, at time.Time) *store.Entry {
+func sampleEntry(who judge.Identity, i int, at time.Time) *store.Entry {
 	command := fmt.Sprintf([]string{"git log -n %d", "rg handler%d src", "cat docs/page%d.md", "npm test -- case%d"}[i%4], i%5000)
 	if i == 10 {
 		command = "terraform plan"
@@ -52,20 +52,20 @@ func sampleEntry(who policy.Identity, i int, at time.Time) *store.Entry {
 	return &store.Entry{
 		ID: uuid.NewString(), Time: at.UnixMilli(), UserID: who.User, OrganizationID: who.Organization, Agent: []string{"Claude Code", "Codex"}[i/7%2],
 		Project: fmt.Sprint("/home/me/project", i/1000%10), Kind: "command", Summary: command, Detail: command, Digest: make([]byte, sha256.Size),
-		Class: "read", Result: "allowed", Line: int64(policy.LineMode), Reason: "It only looks.", DecidedBy: "mode",
+		Class: "read", Result: "allowed", Line: int64(judge.LineMode), Reason: "It only looks.", DecidedBy: "mode",
 	}
 }
 
 // sampleRule often names the same program or folder as the commands that are timed.
 func sampleRule(m *rig.Machine, i int) *store.Rule {
 	kind := []struct {
-		target policy.Target
+		target judge.Target
 		format string
 	}{
-		{policy.TargetCommand, "deploy%d *"}, {policy.TargetCommand, "git push remote%d *"}, {policy.TargetPath, m.Path("vendor%d/**")},
-		{policy.TargetHost, "*.host%d.example.com"}, {policy.TargetTool, "jira/tool_%d"},
+		{judge.TargetCommand, "deploy%d *"}, {judge.TargetCommand, "git push remote%d *"}, {judge.TargetPath, m.Path("vendor%d/**")},
+		{judge.TargetHost, "*.host%d.example.com"}, {judge.TargetTool, "jira/tool_%d"},
 	}[i%5]
-	return &store.Rule{ID: uuid.NewString(), Source: policy.SourceUser, Effect: policy.Deny, Target: kind.target, Pattern: fmt.Sprintf(kind.format, i)}
+	return &store.Rule{ID: uuid.NewString(), Source: judge.SourceUser, Effect: judge.Deny, Target: kind.target, Pattern: fmt.Sprintf(kind.format, i)}
 }
 
 func ask(m *rig.Machine, command string) {

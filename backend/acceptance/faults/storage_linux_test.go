@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
@@ -62,7 +62,7 @@ func TestADamagedDatabaseIsKeptAndNeverReplaced(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := rig.New(t).Start()
-			rig.Must(t, m.Gate.Restrict(store.Rule{Source: policy.SourceUser, Effect: policy.Deny, Target: policy.TargetCommand, Pattern: "touch forbidden"}))
+			rig.Must(t, m.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Deny, Target: judge.TargetCommand, Pattern: "touch forbidden"}))
 			rig.Must(t, m.Close())
 			path := m.Data + "/byleave.db"
 			whole, err := os.ReadFile(path)

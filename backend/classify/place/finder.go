@@ -40,9 +40,7 @@ type Finder struct {
 // Path makes name absolute from dir and follows its links.
 func (f *Finder) Path(dir, name string) action.Path {
 	f.steps++
-	if name == "~" || strings.HasPrefix(name, "~/") || strings.HasPrefix(name, "~"+separator) {
-		name = f.Home + name[1:]
-	}
+	name = action.ExpandHome(name, f.Home)
 	if runtime.GOOS == "windows" {
 		name = withDrive(name)
 	}

@@ -1,4 +1,4 @@
-package policy_test
+package judge_test
 
 import (
 	"flag"
@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 func TestMain(m *testing.M) {
@@ -19,13 +19,13 @@ func TestMain(m *testing.M) {
 
 func TestZeroValuesRefuse(t *testing.T) {
 	parts := []action.Part{{Class: action.Read}}
-	for name, d := range map[string]policy.Decision{
+	for name, d := range map[string]judge.Decision{
 		"zero decision": {},
-		"zero facts":    policy.Decide(&policy.Facts{}),
-		"no parts":      policy.Decide(&policy.Facts{Who: me, Mode: action.ModeBypass}),
-		"no class":      policy.Decide(&policy.Facts{Who: me, Mode: action.ModeBypass, Parts: []action.Part{{}}}),
-		"no mode":       policy.Decide(&policy.Facts{Who: me, Parts: parts}),
-		"unknown mode":  policy.Decide(&policy.Facts{Who: me, Mode: action.ModeBypass, ProjectMode: "yolo", Parts: parts}),
+		"zero facts":    judge.Decide(&judge.Facts{}),
+		"no parts":      judge.Decide(&judge.Facts{Who: me, Mode: action.ModeBypass}),
+		"no class":      judge.Decide(&judge.Facts{Who: me, Mode: action.ModeBypass, Parts: []action.Part{{}}}),
+		"no mode":       judge.Decide(&judge.Facts{Who: me, Parts: parts}),
+		"unknown mode":  judge.Decide(&judge.Facts{Who: me, Mode: action.ModeBypass, ProjectMode: "yolo", Parts: parts}),
 	} {
 		if d.Verdict != action.Refuse {
 			t.Errorf("%s: got %s", name, d.Verdict)
@@ -44,16 +44,16 @@ func TestAChainOffersOnlyWhatEveryAskingPartOffers(t *testing.T) {
 		"ask 9 deny once":                        {write, vague},
 		"ask 5 deny once session":                {write, flash},
 	} {
-		if got := summary(policy.Decide(&policy.Facts{Who: me, Project: "/app", Mode: action.ModeManual, Parts: parts})); got != want {
+		if got := summary(judge.Decide(&judge.Facts{Who: me, Project: "/app", Mode: action.ModeManual, Parts: parts})); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
 
 func TestAForbiddenModeDoesNotApply(t *testing.T) {
-	f := &policy.Facts{Who: me, Mode: action.ModeBypass, Parts: []action.Part{{Class: action.Write}}}
+	f := &judge.Facts{Who: me, Mode: action.ModeBypass, Parts: []action.Part{{Class: action.Write}}}
 	f.Limits.ForbiddenModes = []action.Mode{action.ModeBypass}
-	if d := policy.Decide(f); d.Verdict != action.Ask || !strings.Contains(d.Reason, "organization") {
+	if d := judge.Decide(f); d.Verdict != action.Ask || !strings.Contains(d.Reason, "organization") {
 		t.Errorf("got %s: %s", d.Verdict, d.Reason)
 	}
 }
@@ -77,7 +77,7 @@ func fetch(host string) action.Part {
 
 func TestWhatAPatternReaches(t *testing.T) {
 	for _, tc := range []struct {
-		target  policy.Target
+		target  judge.Target
 		pattern string
 		part    action.Part
 		// underDeny is the verdict in Don't ask mode; allowed is whether an Allow covers the part.
@@ -118,14 +118,14 @@ func TestWhatAPatternReaches(t *testing.T) {
 		{"host", strings.Repeat("a.", 200) + "com", fetch(strings.Repeat("a.", 200) + "com"), "refuse", true},
 	} {
 		terms := []string{tc.pattern}
-		if tc.target == policy.TargetCommand {
+		if tc.target == judge.TargetCommand {
 			terms = strings.Fields(tc.pattern)
 		}
-		decide := func(effect policy.Effect, mode action.Mode) action.Verdict {
-			rule := policy.Rule{Source: policy.SourceOrganization, Effect: effect, Target: tc.target, Pattern: tc.pattern, Terms: terms}
-			return policy.Decide(&policy.Facts{Who: me, Mode: mode, Parts: []action.Part{tc.part}, Rules: policy.NewRules([]policy.Rule{rule})}).Verdict
+		decide := func(effect judge.Effect, mode action.Mode) action.Verdict {
+			rule := judge.Rule{Source: judge.SourceOrganization, Effect: effect, Target: tc.target, Pattern: tc.pattern, Terms: terms}
+			return judge.Decide(&judge.Facts{Who: me, Mode: mode, Parts: []action.Part{tc.part}, Rules: judge.NewRules([]judge.Rule{rule})}).Verdict
 		}
-		denied, allowed := decide(policy.Deny, action.ModeBypass).String(), decide(policy.Allow, action.ModeManual) == action.Run
+		denied, allowed := decide(judge.Deny, action.ModeBypass).String(), decide(judge.Allow, action.ModeManual) == action.Run
 		if denied != tc.underDeny || allowed != tc.allowed {
 			t.Errorf("%s on %q %v %v: under a Deny %s, allowed %v; want %s, %v",
 				tc.pattern, tc.part.Spellings, tc.part.Paths, tc.part.Hosts, denied, allowed, tc.underDeny, tc.allowed)
@@ -138,7 +138,7 @@ func TestAForgottenChoiceAsksAgain(t *testing.T) {
 		w := world{class: "write", mode: "manual", keyed: true, inProject: true, choice: choice}
 		memory := w.memory(me)
 		memory.Forget("choice", "pattern")
-		if d := policy.Decide(w.facts(nil, memory)); d.Verdict != action.Ask {
+		if d := judge.Decide(w.facts(nil, memory)); d.Verdict != action.Ask {
 			t.Errorf("%s: got %s", choice, d.Verdict)
 		}
 	}
@@ -147,17 +147,17 @@ func TestAForgottenChoiceAsksAgain(t *testing.T) {
 func BenchmarkDecide(b *testing.B) {
 	for _, size := range []int{0, 10_000} {
 		b.Run(fmt.Sprint(size, " rules"), func(b *testing.B) {
-			var rules []policy.Rule
-			memory := policy.NewMemory([]byte("key"))
+			var rules []judge.Rule
+			memory := judge.NewMemory([]byte("key"))
 			for i := range size {
-				rules = append(rules, toolRule(policy.SourceOwner, policy.Ask, fmt.Sprint("jira/tool", i)))
+				rules = append(rules, toolRule(judge.SourceOwner, judge.Ask, fmt.Sprint("jira/tool", i)))
 			}
 			for i := range size * 10 {
-				memory.Remember("id", policy.Scope{Owner: me}, memory.Digest(fmt.Sprint(i)))
+				memory.Remember("id", judge.Scope{Owner: me}, memory.Digest(fmt.Sprint(i)))
 			}
-			facts := world{class: "write", mode: "manual", keyed: true}.facts(policy.NewRules(rules), memory)
+			facts := world{class: "write", mode: "manual", keyed: true}.facts(judge.NewRules(rules), memory)
 			for b.Loop() {
-				policy.Decide(facts)
+				judge.Decide(facts)
 			}
 		})
 	}

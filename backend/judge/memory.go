@@ -1,4 +1,4 @@
-package policy
+package judge
 
 import (
 	"crypto/hmac"

@@ -1,4 +1,4 @@
-package policy_test
+package judge_test
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 // world is one situation, in plain facts that know nothing of the engine's types.
@@ -75,30 +75,30 @@ func modelUnder(w world, mode string) string {
 	return "ask 9 " + wide
 }
 
-var me = policy.Identity{Device: "laptop", User: "user", Organization: "personal"}
+var me = judge.Identity{Device: "laptop", User: "user", Organization: "personal"}
 
-func toolRule(source policy.Source, effect policy.Effect, pattern string) policy.Rule {
-	return policy.Rule{Source: source, Effect: effect, Target: policy.TargetTool, Pattern: pattern, Terms: []string{pattern}}
+func toolRule(source judge.Source, effect judge.Effect, pattern string) judge.Rule {
+	return judge.Rule{Source: source, Effect: effect, Target: judge.TargetTool, Pattern: pattern, Terms: []string{pattern}}
 }
 
-func (w world) rules(source policy.Source) []policy.Rule {
+func (w world) rules(source judge.Source) []judge.Rule {
 	// Allows from anyone but the organization are always present, and must change nothing.
-	rules := []policy.Rule{toolRule(policy.SourceWorkspace, policy.Allow, "*"), toolRule(policy.SourceMachine, policy.Allow, "*")}
+	rules := []judge.Rule{toolRule(judge.SourceWorkspace, judge.Allow, "*"), toolRule(judge.SourceMachine, judge.Allow, "*")}
 	if w.deny {
-		rules = append(rules, toolRule(source, policy.Deny, "jira/act"))
+		rules = append(rules, toolRule(source, judge.Deny, "jira/act"))
 	}
 	if w.ask {
-		rules = append(rules, toolRule(source, policy.Ask, "jira/*"))
+		rules = append(rules, toolRule(source, judge.Ask, "jira/*"))
 	}
 	if w.orgAllows {
-		rules = append(rules, toolRule(policy.SourceOrganization, policy.Allow, "jira/act"))
+		rules = append(rules, toolRule(judge.SourceOrganization, judge.Allow, "jira/act"))
 	}
 	return rules
 }
 
-func (w world) memory(owner policy.Identity) *policy.Memory {
-	memory := policy.NewMemory([]byte("key"))
-	scopes := map[string]policy.Scope{
+func (w world) memory(owner judge.Identity) *judge.Memory {
+	memory := judge.NewMemory([]byte("key"))
+	scopes := map[string]judge.Scope{
 		"session": {Owner: owner, Session: "s"}, "project": {Owner: owner, Project: "/app"}, "always": {Owner: owner},
 	}
 	if scope, ok := scopes[w.choice]; ok {
@@ -109,15 +109,15 @@ func (w world) memory(owner policy.Identity) *policy.Memory {
 	return memory
 }
 
-func (w world) facts(rules *policy.Rules, memory *policy.Memory) *policy.Facts {
+func (w world) facts(rules *judge.Rules, memory *judge.Memory) *judge.Facts {
 	part := action.Part{
 		Kind: action.KindTool, Class: action.Class(w.class), Connector: "jira", Tool: "act", Words: []string{"make", "all"},
 		Private: w.private, ProjectEdit: w.projectEdit,
 	}
-	f := &policy.Facts{
+	f := &judge.Facts{
 		Who: me, Session: "s", Mode: action.Mode(w.mode), ProjectMode: action.Mode(w.projectMode), Rules: rules, Memory: memory,
-		Limits: policy.Limits{NoRemembering: w.noRemembering},
-		Tool:   policy.Standing{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads},
+		Limits: judge.Limits{NoRemembering: w.noRemembering},
+		Tool:   judge.Standing{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads},
 	}
 	if w.keyed {
 		part.Key = "the action"
@@ -138,7 +138,7 @@ func (w world) facts(rules *policy.Rules, memory *policy.Memory) *policy.Facts {
 	return f
 }
 
-func summary(d policy.Decision) string {
+func summary(d judge.Decision) string {
 	text := fmt.Sprint(d.Verdict, " ", d.Line)
 	for _, answer := range d.Answers {
 		text += " " + string(answer)
@@ -173,11 +173,11 @@ func TestEverySituationMatchesTheModel(t *testing.T) {
 		}
 		for c, choice := range choices {
 			w.choice = choice
-			rules, memory := policy.NewRules(w.rules(policy.Sources[(n+c)%len(policy.Sources)])), w.memory(me)
+			rules, memory := judge.NewRules(w.rules(judge.Sources[(n+c)%len(judge.Sources)])), w.memory(me)
 			for _, w.class = range classes {
 				for _, w.mode = range modes {
 					for _, w.projectMode = range append([]string{""}, modes...) {
-						d := policy.Decide(w.facts(rules, memory))
+						d := judge.Decide(w.facts(rules, memory))
 						if got, want := summary(d), model(w); got != want || d.Reason == "" || d.Source == "" {
 							t.Fatalf("%+v:\ngot  %s (%q from %q)\nwant %s", w, got, d.Reason, d.Source, want)
 						}
@@ -201,24 +201,24 @@ func drawWorld(t *rapid.T) world {
 	return w
 }
 
-func ruleOf(effects ...policy.Effect) *rapid.Generator[policy.Rule] {
-	return rapid.Custom(func(t *rapid.T) policy.Rule {
+func ruleOf(effects ...judge.Effect) *rapid.Generator[judge.Rule] {
+	return rapid.Custom(func(t *rapid.T) judge.Rule {
 		return toolRule(
-			rapid.SampledFrom(policy.Sources).Draw(t, "source"),
+			rapid.SampledFrom(judge.Sources).Draw(t, "source"),
 			rapid.SampledFrom(effects).Draw(t, "effect"),
 			rapid.SampledFrom([]string{"jira/act", "jira/*", "*/act", "*", "jira/other", "slack/*"}).Draw(t, "pattern"))
 	})
 }
 
-var anyRules = rapid.SliceOfN(ruleOf(policy.Allow, policy.Ask, policy.Deny), 0, 6)
+var anyRules = rapid.SliceOfN(ruleOf(judge.Allow, judge.Ask, judge.Deny), 0, 6)
 
-func (w world) decide(rules []policy.Rule) policy.Decision {
-	return policy.Decide(w.facts(policy.NewRules(rules), w.memory(me)))
+func (w world) decide(rules []judge.Rule) judge.Decision {
+	return judge.Decide(w.facts(judge.NewRules(rules), w.memory(me)))
 }
 
 func TestADenyFromAnySourceWins(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		deny := toolRule(rapid.SampledFrom(policy.Sources).Draw(t, "source"), policy.Deny, "jira/act")
+		deny := toolRule(rapid.SampledFrom(judge.Sources).Draw(t, "source"), judge.Deny, "jira/act")
 		if d := drawWorld(t).decide(append(anyRules.Draw(t, "rules"), deny)); d.Verdict != action.Refuse {
 			t.Fatalf("got %s", summary(d))
 		}
@@ -239,9 +239,9 @@ func TestAddingARestrictionNeverLoosens(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, rules := drawWorld(t), anyRules.Draw(t, "rules")
 		before := w.decide(rules)
-		facts := w.facts(policy.NewRules(append(rules, ruleOf(policy.Ask, policy.Deny).Draw(t, "added"))), w.memory(me))
+		facts := w.facts(judge.NewRules(append(rules, ruleOf(judge.Ask, judge.Deny).Draw(t, "added"))), w.memory(me))
 		facts.Limits.ForbiddenModes = rapid.SliceOf(rapid.SampledFrom(action.Modes)).Draw(t, "forbidden")
-		after := policy.Decide(facts)
+		after := judge.Decide(facts)
 		if after.Verdict > before.Verdict || before.Verdict == action.Ask && len(after.Answers) > len(before.Answers) {
 			t.Fatalf("%s became %s", summary(before), summary(after))
 		}
@@ -251,11 +251,11 @@ func TestAddingARestrictionNeverLoosens(t *testing.T) {
 func TestDestructiveIsNeverRememberedOrRunUnasked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawWorld(t)
-		facts := w.facts(policy.NewRules(anyRules.Draw(t, "rules")), w.memory(me))
+		facts := w.facts(judge.NewRules(anyRules.Draw(t, "rules")), w.memory(me))
 		destructive := facts.Parts[0]
 		destructive.Class = action.Destructive
 		facts.Parts = rapid.Permutation(append(facts.Parts, destructive)).Draw(t, "chain")
-		if d := policy.Decide(facts); d.Verdict == action.Run || slices.ContainsFunc(d.Answers, action.Answer.Remembers) {
+		if d := judge.Decide(facts); d.Verdict == action.Run || slices.ContainsFunc(d.Answers, action.Answer.Remembers) {
 			t.Fatalf("got %s", summary(d))
 		}
 	})
@@ -265,7 +265,7 @@ func TestNoChoiceCrossesDeviceUserOrOrganization(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, other := drawWorld(t), me
 		*rapid.SampledFrom([]*string{&other.Device, &other.User, &other.Organization}).Draw(t, "field") = "another"
-		theirs, none := policy.Decide(w.facts(nil, w.memory(other))), policy.Decide(w.facts(nil, nil))
+		theirs, none := judge.Decide(w.facts(nil, w.memory(other))), judge.Decide(w.facts(nil, nil))
 		if summary(theirs) != summary(none) {
 			t.Fatalf("with another's choice: %s; with none: %s", summary(theirs), summary(none))
 		}

@@ -1,10 +1,10 @@
-package policy_test
+package judge_test
 
 import (
 	"testing"
 
 	"byleave/backend/action"
-	"byleave/backend/policy"
+	"byleave/backend/judge"
 )
 
 func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
@@ -14,19 +14,19 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 	command := func(class action.Class, words ...string) action.Part {
 		return action.Part{Kind: action.KindCommand, Class: class, Words: words, Key: "command"}
 	}
-	list := &policy.Routine{Tools: []string{"jira/create", "jira/delete"}, Commands: [][]string{{"npm", "test", "*"}, {"pio", "*"}}, ProjectEdits: true}
+	list := &judge.Routine{Tools: []string{"jira/create", "jira/delete"}, Commands: [][]string{{"npm", "test", "*"}, {"pio", "*"}}, ProjectEdits: true}
 	guarded := command(action.Write, "npm", "test", "x")
 	guarded.Guarded = "changes a hook"
 	for name, c := range map[string]struct {
 		parts []action.Part
-		tool  policy.Standing
+		tool  judge.Standing
 		want  string
 	}{
 		"a read":                     {parts: []action.Part{tool(action.Read, "search")}, want: "run 9"},
 		"a listed tool":              {parts: []action.Part{tool(action.Write, "create")}, want: "run 7"},
 		"another tool":               {parts: []action.Part{tool(action.Write, "create_more")}, want: "refuse 7"},
-		"a listed tool that changed": {parts: []action.Part{tool(action.Write, "create")}, tool: policy.Standing{Changed: true}, want: "refuse 7"},
-		"a listed, unreviewed tool":  {parts: []action.Part{tool(action.Write, "create")}, tool: policy.Standing{Unreviewed: true}, want: "refuse 2"},
+		"a listed tool that changed": {parts: []action.Part{tool(action.Write, "create")}, tool: judge.Standing{Changed: true}, want: "refuse 7"},
+		"a listed, unreviewed tool":  {parts: []action.Part{tool(action.Write, "create")}, tool: judge.Standing{Unreviewed: true}, want: "refuse 2"},
 		"a listed delete":            {parts: []action.Part{tool(action.Destructive, "delete")}, want: "ask 4 deny once"},
 		"a listed command":           {parts: []action.Part{command(action.Write, "npm", "test", "-u")}, want: "run 7"},
 		"a command with no words":    {parts: []action.Part{command(action.Write)}, want: "refuse 7"},
@@ -38,8 +38,8 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 		"an edit elsewhere":          {parts: []action.Part{{Kind: action.KindEdit, Class: action.Write}}, want: "refuse 7"},
 	} {
 		for _, mode := range action.Modes {
-			facts := &policy.Facts{Who: me, Project: "/app", Mode: mode, ProjectMode: mode, Parts: c.parts, Tool: c.tool, Routine: list}
-			if got := summary(policy.Decide(facts)); got != c.want {
+			facts := &judge.Facts{Who: me, Project: "/app", Mode: mode, ProjectMode: mode, Parts: c.parts, Tool: c.tool, Routine: list}
+			if got := summary(judge.Decide(facts)); got != c.want {
 				t.Errorf("%s, in %s: got %s, want %s", name, mode, got, c.want)
 			}
 		}
@@ -47,18 +47,18 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 }
 
 func TestRememberedChoicesPlayNoPartInARoutine(t *testing.T) {
-	memory := policy.NewMemory([]byte("key"))
-	memory.Remember("choice", policy.Scope{Owner: me}, memory.Digest("same"))
+	memory := judge.NewMemory([]byte("key"))
+	memory.Remember("choice", judge.Scope{Owner: me}, memory.Digest("same"))
 	for want, part := range map[action.Verdict]action.Part{
 		action.Refuse: {Class: action.Write, Key: "same", ProjectEdit: true},
 		action.Ask:    {Class: action.Read, Key: "same", Private: true},
 	} {
-		facts := &policy.Facts{Who: me, Mode: action.ModeManual, Memory: memory, Parts: []action.Part{part}}
-		if got := policy.Decide(facts).Verdict; got != action.Run {
+		facts := &judge.Facts{Who: me, Mode: action.ModeManual, Memory: memory, Parts: []action.Part{part}}
+		if got := judge.Decide(facts).Verdict; got != action.Run {
 			t.Fatalf("outside a routine: got %s", got)
 		}
-		facts.Routine = &policy.Routine{}
-		if got := policy.Decide(facts).Verdict; got != want {
+		facts.Routine = &judge.Routine{}
+		if got := judge.Decide(facts).Verdict; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

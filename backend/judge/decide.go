@@ -1,6 +1,6 @@
-// Package policy is the decision table. [Decide] is a pure function of [Facts],
+// Package judge is the decision table. [Decide] is a pure function of [Facts],
 // and every caller in the product reaches it.
-package policy
+package judge
 
 import (
 	"slices"
