@@ -45,6 +45,8 @@ type Part struct {
 	// Words is what an Allow pattern must match. It is nil when the words do
 	// not tell the whole story, as with a variable setting or a redirection.
 	Words []string
+	// Aliases are other words for the same, such as those left without a harmless wrapper.
+	Aliases [][]string
 	// Spellings are what restrictions match: the command at each layer of its
 	// wrappers, under its program's base name, with and without global options.
 	Spellings [][]string
@@ -70,7 +72,11 @@ type Part struct {
 	Guarded string
 	// ProjectEdit is set when the part only writes literal paths inside the project.
 	ProjectEdit bool
-	Flash       *Flash
+	// Cleanup is set when all that the part deletes is proved to be nobody's work.
+	Cleanup bool
+	Flash   *Flash
+	// Scripts holds the project's text that the part would run, in the order in which it is reached.
+	Scripts []Script
 }
 
 // Path is a file or folder that a part names.
@@ -80,6 +86,8 @@ type Path struct {
 	// Tree is set when the part reaches everything below the path.
 	Tree   bool
 	Access Access
+	// New is set when the part writes a path where there is nothing yet.
+	New bool
 }
 
 // Access is the most that a part may do at a path.
@@ -89,6 +97,8 @@ type Access uint8
 const (
 	Reads Access = iota
 	Writes
+	// Replaces puts other content in place of all of an existing file's.
+	Replaces
 	Deletes
 )
 

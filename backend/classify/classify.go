@@ -47,6 +47,8 @@ type Env struct {
 	Project string
 	// Blind keeps classification off the file system, as after it has stalled. Every part is then Unseen.
 	Blind bool
+	// Created, if set, reports whether the session itself made what is at a resolved path, with all that is below it.
+	Created func(path string) bool
 }
 
 // job is the work of classifying one action.
@@ -62,6 +64,7 @@ type job struct {
 	// err is the first failure. Once it is set, nothing else matters.
 	err error
 	shellWork
+	scriptWork
 }
 
 // Action takes an action apart. It returns at least one part, or an error for

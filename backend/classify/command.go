@@ -115,6 +115,7 @@ func (c *command) run(words []word, argv []string) {
 		c.part.Guarded = "may stop the gate"
 	}
 	c.followPrinted()
+	c.readScripts(argv)
 	c.key.addDigest('s', c.inner.settings)
 	digest := c.key.digest()
 	c.part.Key = commandKey(digest)
