@@ -9,6 +9,7 @@ import (
 
 func BenchmarkAction(b *testing.B) {
 	m := newMachine(b)
+	m.fill("app/images", 12_000)
 	megabyte := strings.Repeat("a line of about thirty-two bytes", 1<<15)
 	lines := strings.Repeat("print(value, 'thirty-two bytes')\n", 1<<15)
 	described := toolAction("create_issue", `{"project":"APP","summary":"Fix the login page","labels":["bug"]}`)
@@ -20,6 +21,8 @@ func BenchmarkAction(b *testing.B) {
 		{"git status", commandAction("git status")},
 		{"pipeline", commandAction("git log --oneline -n 20 | grep -i fix | head -5")},
 		{"search", commandAction("rg -n TODO src")},
+		{"glob of 12,000", commandAction("wc -c images/*.png")},
+		{"search of 12,000", commandAction("rg x images")},
 		{"file read", fileAction(action.OpRead, "src/main.go")},
 		{"file write", fileAction(action.OpWrite, "src/main.go")},
 		{"tool call", described},

@@ -7,7 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"byleave/backend/action"
-	"byleave/backend/classify/place"
 	"byleave/backend/classify/program"
 )
 
@@ -63,7 +62,7 @@ func (c *command) prints(argv []string, redirections int) output {
 		return output{text: strings.ReplaceAll(strings.Join(argv[1:], " "), `\n`, "\n")}
 	case len(argv) == 1 && argv[0] == "cat" && c.inner.input.source == fromText:
 		return output{text: c.inner.input.text, exact: redirections == 1 && c.inner.input.stated}
-	case len(argv) == 1 && argv[0] == "pwd" && len(c.inner.dirs) == 1 && !c.inner.lost:
+	case len(argv) == 1 && argv[0] == "pwd" && c.inner.sure():
 		return output{text: c.inner.dirs[0], exact: redirections == 0}
 	}
 	return output{}
@@ -122,12 +121,27 @@ func (c *command) changeFolder(sc *scope, argv []string) {
 	}
 	sc.settle()
 	to := c.enter(sc.origin, name)
+	switch {
+	case len(argv) == 1 && argv[0] == "popd" && sc.pushed != nil:
+		to, sc.pushed = sc.pushed.origin, sc.pushed.earlier
+	case len(argv) == 2 && argv[0] == "cd" && argv[1] == "-" && sc.previous != nil:
+		to = sc.previous.origin
+	case len(argv) == 2 && argv[0] == "pushd" && !strings.HasPrefix(name, "+") && c.allExist(to.dirs):
+		sc.pushed = &visited{sc.origin, sc.pushed}
+	case c.innermost.Program != "cd":
+		sc.pushed, to.lost = nil, to.lost || strings.HasPrefix(name, "+")
+	}
+	sc.previous = &visited{origin: sc.origin}
 	// Under a wrapper it may have run in another process.
 	if argv[0] != c.innermost.Program || c.part.Class != action.Read {
 		to = to.or(sc.origin)
 	}
-	if slices.ContainsFunc(to.dirs, func(dir string) bool { return !place.IsDir(dir) }) {
-		sc.missed = sc.dirs
+	if !c.allExist(to.dirs) {
+		sc.missed, sc.previous = sc.dirs, nil
 	}
 	sc.origin = to
+}
+
+func (j *job) allExist(dirs []string) bool {
+	return !slices.ContainsFunc(dirs, func(dir string) bool { return !j.finder.IsDir(dir) })
 }

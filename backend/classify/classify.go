@@ -82,9 +82,12 @@ func Action(a *action.Action, env Env) (parts []action.Part, err error) {
 	if a.Cwd != "" && !filepath.IsAbs(a.Cwd) {
 		return nil, fmt.Errorf("the working folder %q is not an absolute path", a.Cwd)
 	}
-	j := &job{env: env, finder: place.Finder{Home: env.Home, DataDir: env.DataDir}}
+	j := &job{env: env, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, Blind: env.Blind}}
 	// With no working folder, names can still be judged, but not where they lead.
-	from := origin{dirs: []string{cmp.Or(a.Cwd, env.Project, env.Home, string(filepath.Separator))}, lost: a.Cwd == ""}
+	from := origin{dirs: []string{cmp.Or(a.Cwd, env.Project, env.Home, string(filepath.Separator))}}
+	if a.Cwd == "" {
+		from.standIn = from.dirs[0]
+	}
 	switch a.Kind {
 	case action.KindCommand:
 		j.commandText(a.Command, a.Shell, from)
@@ -99,14 +102,18 @@ func Action(a *action.Action, env Env) (parts []action.Part, err error) {
 	default:
 		j.fail(fmt.Errorf("%q is not a kind of action", a.Kind))
 	}
-	if !j.withinLimits() {
+	if j.err != nil {
 		return nil, j.err
 	}
-	return j.finish(a.LeavesSandbox), nil
+	return j.finish(from, a.LeavesSandbox), nil
 }
 
 // ToolClass is a tool's class before any arguments are seen.
 func ToolClass(t action.Tool) action.Class { return tool.Read(t).Class }
+
+// Dispatches reports whether a tool runs whichever operation an argument names.
+// A call's Key then includes that operation.
+func Dispatches(t action.Tool) bool { return tool.Dispatches(t) }
 
 func (j *job) fail(err error) {
 	if j.err == nil {
@@ -114,26 +121,35 @@ func (j *job) fail(err error) {
 	}
 }
 
-// withinLimits reports whether the job may go on. What was not checked must not run.
-func (j *job) withinLimits() bool {
-	if j.err == nil && j.finder.Exhausted() {
-		j.fail(fmt.Errorf("%w: it names or searches more than %d files", ErrLimit, place.MaxFiles))
+// noteUnseen marks the part for whose sake a look has just had to stop.
+func (j *job) noteUnseen(part *action.Part) {
+	if j.finder.StoppedShort() {
+		part.Unseen = "reaches more files than could be checked in time"
 	}
-	return j.err == nil
 }
 
-func (j *job) finish(leavesSandbox bool) []action.Part {
+func (j *job) finish(from origin, leavesSandbox bool) []action.Part {
+	j.noteUnseen(&j.parts[len(j.parts)-1])
+	parts := append(j.parts, j.private...)
+	for i := range parts {
+		if parts[i].Folders == nil && !parts[i].Lost {
+			j.situate(&parts[i], from)
+		}
+		if j.env.Blind {
+			parts[i].Unseen = "could not be checked, since the file system does not answer"
+		}
+	}
 	for i := range j.parts {
-		part := &j.parts[i]
+		part := &parts[i]
 		if leavesSandbox {
 			part.Guarded = cmp.Or(part.Guarded, "asks to leave the agent's sandbox")
 		}
 		if part.Class == action.Destructive {
 			part.Key = ""
 		}
-		part.ProjectEdit = part.ProjectEdit && part.Class == action.Write && part.Guarded == ""
+		part.ProjectEdit = part.ProjectEdit && part.Class == action.Write && part.Guarded == "" && part.Unseen == ""
 	}
-	return append(j.parts, j.private...)
+	return parts
 }
 
 func raise(part *action.Part, class action.Class, why string) {

@@ -8,7 +8,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"byleave/backend/action"
-	"byleave/backend/classify/place"
 	"byleave/backend/classify/program"
 	"byleave/backend/classify/verb"
 )
@@ -114,6 +113,12 @@ func (c *command) run(words []word, argv []string) {
 	if c.innermost.Program == "kill" && (c.dynamic || c.loose) && strings.Contains(strings.ToLower(c.inner.source), "byleave") {
 		c.part.Guarded = "may stop the gate"
 	}
+	for _, name := range folderVariables {
+		if folder, assigned := c.inner.lookUp(name); assigned {
+			c.alsoActsIn(folder)
+		}
+	}
+	c.situate(&c.part, c.inner.onThisMachine())
 	c.followPrinted()
 	c.readScripts(argv)
 	c.key.addDigest('s', c.inner.settings)
@@ -153,11 +158,14 @@ func (c *command) unwrap(argv []string) {
 func (c *command) layer(argv []string) []string {
 	from := c.inner.origin
 	effect := program.Judge(program.Call{Words: argv, Loose: c.loose, Exists: func(name string) bool {
-		return slices.ContainsFunc(c.locate(from, name), func(p action.Path) bool { return place.Exists(p.Given) })
+		return slices.ContainsFunc(c.locate(from, name), func(p action.Path) bool { return c.finder.Exists(p.Given) })
 	}})
 	c.spell(argv[0], argv[1:])
 	if effect.Plain != nil {
 		c.spell(argv[0], effect.Plain[1:])
+	}
+	if effect.Synonymous != nil {
+		c.spell(argv[0], effect.Synonymous[1:])
 	}
 	// Among equals, the innermost program that says anything particular explains best.
 	if raise(&c.part, effect.Class, effect.Why); effect.Class == c.part.Class && effect.Why != program.WhyRuns {
@@ -167,10 +175,13 @@ func (c *command) layer(argv []string) []string {
 	c.part.Flash = cmp.Or(effect.Flash, c.part.Flash)
 	c.part.Hosts = append(c.part.Hosts, effect.Hosts...)
 	if effect.Dir != "" {
-		c.touch(from, []program.File{{Name: effect.Dir, Role: program.Name}}, nil)
+		c.touch(from, []program.File{{Name: effect.Dir, Role: program.Name}}, &effect)
 		c.inner.origin = c.enter(from, effect.Dir)
 	}
-	if c.touch(c.inner.origin, effect.Files, effect.Globs) && (c.dynamic || c.globs) {
+	for _, name := range effect.Folders {
+		c.alsoActsIn(name)
+	}
+	if c.touch(c.inner.origin, effect.Files, &effect) && (c.dynamic || c.globs) {
 		c.strays = true
 	}
 	if effect.Printed != nil {
@@ -182,8 +193,8 @@ func (c *command) layer(argv []string) []string {
 }
 
 // touch takes in the files of one program, and reports whether it changes any.
-func (c *command) touch(from origin, files []program.File, globs []string) bool {
-	r := reach{job: c.job, part: &c.part, from: from, globs: globs, remote: c.inner.remote}
+func (c *command) touch(from origin, files []program.File, by *program.Effect) bool {
+	r := reach{job: c.job, part: &c.part, from: from, globs: by.Globs, keeps: by.Keeps, remote: c.inner.remote}
 	r.files(files)
 	c.writes, c.strays, c.opensUnknown = c.writes || r.writes, c.strays || r.strays, c.opensUnknown || r.opensUnknown
 	c.changesUnknown = c.changesUnknown || r.changesUnknown
@@ -195,7 +206,8 @@ func (c *command) passOn(effect *program.Effect) {
 	if effect.Class != action.Read && !effect.Edit {
 		c.strays, c.inner.wrapped = true, true
 	}
-	if effect.Remote {
+	if effect.Remote && !c.inner.remote {
+		c.inner.local = c.inner.origin
 		c.inner.remote, c.inner.lost = true, true
 	}
 	if effect.Feeds {

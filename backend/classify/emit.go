@@ -30,7 +30,9 @@ func (j *job) emitText(sc *scope, text string, class action.Class, why string) {
 	k.addDigest('s', sc.settings)
 	k.add('t', text)
 	digest := k.digest()
-	j.emit(&action.Part{Kind: action.KindCommand, Class: class, Text: text, Why: why, Key: commandKey(digest)}, digest)
+	part := action.Part{Kind: action.KindCommand, Class: class, Text: text, Why: why, Key: commandKey(digest)}
+	j.situate(&part, sc.onThisMachine())
+	j.emit(&part, digest)
 }
 
 // emit adds a part. A loop's rounds share one part for each command.
@@ -38,6 +40,7 @@ func (j *job) emit(part *action.Part, digest string) {
 	if j.commands++; j.commands > MaxCommands {
 		j.fail(fmt.Errorf("%w: it has more than %d commands", ErrLimit, MaxCommands))
 	}
+	j.noteUnseen(part)
 	j.digests = append(j.digests, digest)
 	j.changedFiles = j.changedFiles || part.Class != action.Read
 	i, repeated := j.inLoop[part.Text]

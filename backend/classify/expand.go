@@ -215,7 +215,6 @@ func (j *job) globbed(from origin, words []word) []string {
 			for _, dir := range from.dirs {
 				texts = append(texts, j.finder.Glob(dir, w.pattern)...)
 			}
-			j.countWords(len(texts) - before)
 		}
 		if len(texts) == before {
 			texts = append(texts, w.text)

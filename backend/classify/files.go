@@ -35,7 +35,7 @@ func (j *job) files(a *action.Action, from origin) {
 	if len(a.Files) > MaxCommands {
 		j.fail(fmt.Errorf("%w: it names more than %d files", ErrLimit, MaxCommands))
 	}
-	for i := 0; i < len(a.Files) && j.withinLimits(); i++ {
+	for i := 0; i < len(a.Files) && j.err == nil; i++ {
 		file := &a.Files[i]
 		op := fileOps[file.Op]
 		if op.kind != a.Kind {
@@ -58,6 +58,7 @@ func (j *job) files(a *action.Action, from origin) {
 		r.file(program.File{Name: file.Path, Role: op.role})
 		if part.Paths == nil { // a sink such as /dev/null, which commands pass over
 			part.Paths = j.locate(from, file.Path)
+			part.Paths[0].Access = action.Writes
 		}
 		part.Text, part.ProjectEdit = part.Paths[0].Given, r.editsOnlyProject()
 		if from.settles(file.Path) {
@@ -66,6 +67,7 @@ func (j *job) files(a *action.Action, from origin) {
 				part.Key += "\x00" + string(file.Op)
 			}
 		}
+		j.noteUnseen(&part)
 		j.parts = append(j.parts, part)
 	}
 }

@@ -1,10 +1,8 @@
 package classify
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"byleave/backend/action"
@@ -180,23 +178,12 @@ func TestPathsKeepBothSpellings(t *testing.T) {
 	want := action.Path{Given: m.path("app/docs/a.md"), Resolved: m.path("shared/a.md")}
 	for _, a := range append(commandActions("cd docs; cat a.md", "wc -l docs/*.md", "unlisted docs/a.md", "git -C docs log a.md", "echo > ~/app/docs/a.md"),
 		fileAction(action.OpRead, "docs/a.md"), toolAction("stat", `{"options":{"filePath":"docs/a.md"}}`)) {
-		if got := last(m.parts(a)).Paths; !slices.Contains(got, want) {
+		if got := last(m.parts(a)).Paths; !slices.ContainsFunc(got, func(p action.Path) bool { return p.Given == want.Given && p.Resolved == want.Resolved }) {
 			t.Errorf("%s: got %+v", describe(a), got)
 		}
 	}
 	if got := m.command("rg x")[0].Paths; len(got) != 1 || !got[0].Tree || got[0].Given != m.Project {
 		t.Errorf("a search does not reach its whole folder: %+v", got)
-	}
-}
-
-func TestTooManyFilesToCheckIsAnError(t *testing.T) {
-	m := newMachine(t)
-	for i := range 100 {
-		m.write("app/many/"+strings.Repeat("a", i+1), "")
-	}
-	a := action.Action{Kind: action.KindCommand, Command: "ls" + strings.Repeat(" many/*z", 600), Cwd: m.Project}
-	if _, err := Action(&a, m.Env); !errors.Is(err, ErrLimit) {
-		t.Errorf("got %v, want ErrLimit", err)
 	}
 }
 

@@ -27,7 +27,7 @@ func (c *command) followPrinted() {
 		printed := c.printed[c.printedChanged]
 		r := reach{job: c.job, part: &c.part, from: printed.from, globs: printed.globs}
 		for _, file := range printed.files {
-			if len(file.Name) > place.MaxPathBytes || !c.withinLimits() {
+			if len(file.Name) > place.MaxPathBytes || c.err != nil {
 				continue
 			}
 			for _, path := range c.locate(printed.from, file.Name) {
@@ -45,7 +45,7 @@ func (r *reach) guardListed(path action.Path, listing program.Role) {
 	}
 	r.guard(r.finder.Guard(path, place.NewFiles))
 	for _, glob := range r.globs {
-		if len(glob) > place.MaxPathBytes || strings.Contains(glob, program.Unknown) || !r.withinLimits() {
+		if len(glob) > place.MaxPathBytes || strings.Contains(glob, program.Unknown) || r.err != nil {
 			continue
 		}
 		for _, name := range append(r.finder.Glob(path.Resolved, glob), glob) {

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,80 +10,6 @@ import (
 	"byleave/backend/classify/place"
 	"byleave/backend/classify/program"
 )
-
-// maxDirs is how many possible working folders are followed at once.
-const maxDirs = 8
-
-// origin is where relative paths start.
-type origin struct {
-	// dirs has every folder that may be the working one, since a cd can fail or be skipped.
-	dirs []string
-	// lost is set when it may be yet another, or on another machine.
-	lost bool
-}
-
-// settles reports whether name leads to a place that is known now.
-func (o origin) settles(name string) bool {
-	return !strings.Contains(name, program.Unknown) && (!o.lost || isRooted(name))
-}
-
-func isRooted(name string) bool {
-	return filepath.IsAbs(name) || name == "~" || strings.HasPrefix(name, "~/")
-}
-
-// or returns an origin that covers both.
-func (o origin) or(other origin) origin {
-	o.lost = o.lost || other.lost
-	for _, dir := range other.dirs {
-		switch {
-		case slices.Contains(o.dirs, dir):
-		case len(o.dirs) == maxDirs:
-			o.lost = true
-		default:
-			o.dirs = append(slices.Clip(o.dirs), dir)
-		}
-	}
-	return o
-}
-
-// locate returns each place that name may lead to.
-func (j *job) locate(from origin, name string) []action.Path {
-	if strings.Contains(name, program.Unknown) {
-		// What is known of the name can still show it to be private or guarded.
-		segments := strings.Split(name, "/")
-		for i, segment := range segments {
-			if known := strings.ReplaceAll(segment, program.Unknown, ""); known != segment {
-				segments[i] = cmp.Or(known, "…")
-			}
-		}
-		name = strings.Join(segments, "/")
-	}
-	dirs := from.dirs
-	if isRooted(name) {
-		dirs = dirs[:1]
-	}
-	paths := make([]action.Path, len(dirs))
-	for i, dir := range dirs {
-		paths[i] = j.finder.Path(dir, name)
-	}
-	return paths
-}
-
-// enter returns the origin after a change of folder.
-func (j *job) enter(from origin, name string) origin {
-	if strings.Contains(name, program.Unknown) || len(name) > place.MaxPathBytes {
-		return origin{dirs: from.dirs, lost: true}
-	}
-	to := origin{lost: !from.settles(name)}
-	for _, path := range j.locate(from, name) {
-		to.dirs = append(to.dirs, path.Given)
-		// The shell takes ".." by the name, and programs take it by the disk.
-		if j.finder.Resolve(path.Given) != path.Resolved {
-			to = to.or(origin{dirs: []string{path.Resolved}})
-		}
-	}
-	return to
-}
 
 // reach works out what a part does to the files that it names.
 type reach struct {
@@ -96,6 +21,8 @@ type reach struct {
 	globs []string
 	// remote is set when the files may be on another machine.
 	remote bool
+	// keeps is set when it leaves alone, or backs up, a file that is in its way.
+	keeps bool
 
 	// writes is set once it changes a file, and strays once that may be outside the project.
 	writes, strays bool
@@ -107,13 +34,16 @@ func (r *reach) editsOnlyProject() bool { return r.writes && !r.strays }
 
 // files takes in all the files of one program.
 func (r *reach) files(files []program.File) {
+	destinations := 0
 	for _, file := range files {
-		if !r.withinLimits() {
+		if r.err != nil {
 			return
 		}
 		r.file(file)
 		if file.Role == program.Into {
-			r.countWords(len(files))
+			if destinations++; destinations > 1 { // each source is followed to each
+				r.countWords(len(files))
+			}
 			r.into(file.Name, files)
 		}
 	}
@@ -124,7 +54,7 @@ func (r *reach) file(file program.File) {
 	if name == program.LogFile {
 		name = filepath.Join(r.env.DataDir, "byleave.db")
 	}
-	if (role == program.Write || role == program.Into) && program.IsSink(name) {
+	if (role == program.Write || role == program.Append || role == program.Into) && program.IsSink(name) {
 		return
 	}
 	vague := role == program.Any || role == program.Mention
@@ -146,18 +76,18 @@ func (r *reach) file(file program.File) {
 		r.change(path, role, settled)
 		if name != program.Unknown {
 			path.Tree = reachesBelow(role) || strings.Contains(name, program.Unknown)
-			r.part.Paths = append(r.part.Paths, path)
+			r.addPath(path, role, settled)
 		}
 	}
 	if strings.Contains(name, program.Unknown) {
 		r.opensUnknown = r.opensUnknown || opens(role)
-		r.changesUnknown = r.changesUnknown || slices.Contains([]program.Role{program.Write, program.Update, program.Change, program.Move, program.Into}, role)
+		r.changesUnknown = r.changesUnknown || slices.Contains([]program.Role{program.Write, program.Append, program.Update, program.Change, program.Move, program.Into}, role)
 	}
 }
 
 // passesOver reports whether a word that may be anything shows no sign of being a path.
 func (r *reach) passesOver(name string, path action.Path, role program.Role) bool {
-	if role == program.Any && (strings.ContainsAny(name, "./") && !strings.Contains(name, " ") || place.Exists(path.Given)) {
+	if role == program.Any && (strings.ContainsAny(name, "./") && !strings.Contains(name, " ") || r.finder.Exists(path.Given)) {
 		return false
 	}
 	return !r.finder.Private(path) && r.finder.GuardByName(path) == ""
@@ -168,7 +98,7 @@ func reachesBelow(role program.Role) bool {
 }
 
 func opens(role program.Role) bool {
-	return !slices.Contains([]program.Role{program.Name, program.List, program.Write, program.Change, program.Fill, program.Into}, role)
+	return !slices.Contains([]program.Role{program.Name, program.List, program.Write, program.Append, program.Change, program.Fill, program.Into}, role)
 }
 
 // read adds the private files that the role would open at path.
@@ -177,16 +107,17 @@ func (r *reach) read(path action.Path, role program.Role, settled bool) {
 	case !opens(role):
 	case reachesBelow(role):
 		for _, found := range r.finder.PrivateIn(path, place.Filter{Hidden: role != program.Skim, Only: r.globs}) {
-			if !r.skipsIgnored || found == path || !place.Ignored(found.Given) {
+			if !r.skipsIgnored || found == path || !r.finder.Ignored(found.Given) {
 				r.addPrivate(found, settled)
 			}
 		}
-	case r.finder.Private(path) && (filepath.Base(path.Given) != ".env" || !place.IsDir(path.Resolved)):
+	case r.finder.Private(path) && (filepath.Base(path.Given) != ".env" || !r.finder.IsDir(path.Resolved)):
 		r.addPrivate(path, settled)
 	}
 }
 
-func (j *job) addPrivate(path action.Path, settled bool) {
+func (r *reach) addPrivate(path action.Path, settled bool) {
+	j := r.job
 	var key string
 	if settled {
 		key = fileKey(action.KindRead, path.Resolved)
@@ -202,6 +133,9 @@ func (j *job) addPrivate(path action.Path, settled bool) {
 		Kind: action.KindRead, Class: action.Read, Private: true, Text: path.Given,
 		Why: "reads a file that may hold secrets", Key: key, Paths: []action.Path{path},
 	})
+	if !r.remote {
+		j.situate(&j.private[len(j.private)-1], r.from)
+	}
 }
 
 // change notes what the role would alter at path.
@@ -215,7 +149,7 @@ func (r *reach) change(path action.Path, role program.Role, settled bool) {
 	case program.Link: // a link is a second way to change its source
 		r.guard(r.finder.Guard(path, place.NewFiles))
 		return
-	case program.Write, program.Update, program.Into:
+	case program.Write, program.Append, program.Update, program.Into:
 		r.guard(r.finder.Guard(path, place.Itself))
 	case program.Fill:
 		r.guard(r.finder.Guard(path, place.NewFiles))
@@ -248,55 +182,3 @@ func isDisk(path string) bool {
 }
 
 func (r *reach) guard(reason string) { r.part.Guarded = cmp.Or(r.part.Guarded, reason) }
-
-// into follows the sources among files to where they land.
-func (r *reach) into(destination string, files []program.File) {
-	if program.IsSink(destination) || len(destination) > place.MaxPathBytes {
-		return
-	}
-	for _, to := range r.locate(r.from, destination) {
-		intoFolder := place.IsDir(to.Resolved) || strings.HasSuffix(destination, "/")
-		named := false
-		for _, source := range files {
-			if !r.withinLimits() {
-				return
-			}
-			if source.Role != program.Copy && source.Role != program.Move && source.Role != program.Link || len(source.Name) > place.MaxPathBytes {
-				continue
-			}
-			if strings.Contains(source.Name, program.Unknown) {
-				r.guard(r.finder.Guard(to, place.NewFiles))
-			}
-			named = true
-			for _, from := range r.locate(r.from, source.Name) {
-				r.land(from, to, intoFolder)
-			}
-		}
-		if !named {
-			r.guard(r.finder.Guard(to, place.NewFiles))
-		}
-	}
-}
-
-func (r *reach) land(source, to action.Path, intoFolder bool) {
-	landing := to
-	if intoFolder {
-		landing = r.finder.Path(to.Resolved, "./"+filepath.Base(source.Given))
-		r.part.Paths = append(r.part.Paths, landing)
-	}
-	role := program.Change
-	if info, err := os.Stat(source.Resolved); err == nil && !info.IsDir() {
-		role = program.Write
-	}
-	r.change(landing, role, true)
-	// Depending on slashes and options, a folder's contents can land straight in the destination.
-	for _, entry := range r.finder.Entries(source.Resolved) {
-		r.change(r.finder.Path(to.Resolved, "./"+entry.Name()), program.Change, true)
-	}
-	if info, err := os.Lstat(source.Given); err == nil && !info.Mode().IsRegular() {
-		if r.copied == nil {
-			r.copied = map[string]bool{}
-		}
-		r.copied[landing.Resolved] = true
-	}
-}

@@ -111,15 +111,17 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 			in.source = fromPipe
 		case duplicates:
 		case redirect.Op == syntax.RdrIn:
-			c.touch(sc.origin, []program.File{{Name: name, Role: program.Read}}, nil)
+			c.touch(sc.origin, []program.File{{Name: name, Role: program.Read}}, &program.Effect{})
 			in.source = fromFile
 		case !program.IsSink(name):
 			role := program.Write
 			if redirect.Op == syntax.RdrInOut {
 				role, in.source = program.Update, fromFile
+			} else if redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll {
+				role = program.Append
 			}
 			raise(&c.part, action.Write, "writes to a file")
-			c.touch(sc.origin, []program.File{{Name: name, Role: role}}, nil)
+			c.touch(sc.origin, []program.File{{Name: name, Role: role}}, &program.Effect{})
 			c.partial, c.strays = true, c.strays || !literally
 			c.redirected = append(c.redirected, name)
 		}
@@ -147,6 +149,6 @@ func (c *command) takeInput() {
 		var effect program.Effect
 		effect.Inspect(language, in.text)
 		raise(&c.part, effect.Class, effect.Why)
-		c.touch(c.inner.origin, effect.Files, nil)
+		c.touch(c.inner.origin, effect.Files, &effect)
 	}
 }

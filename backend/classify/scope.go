@@ -23,14 +23,32 @@ type scope struct {
 	remote, wrapped bool
 	// loose is set when the source itself holds computed text.
 	loose bool
+	// local is where the command that leads to another machine runs.
+	local origin
+}
+
+// onThisMachine is where the scope's commands run or, if that is another machine, are started from.
+func (sc *scope) onThisMachine() origin {
+	if sc.remote {
+		return sc.local
+	}
+	return sc.origin
+}
+
+// visited is a folder to which "cd -" or popd can return.
+type visited struct {
+	origin
+	earlier *visited
 }
 
 // state is what commands change for those after them. A copy makes a subshell.
 type state struct {
 	origin
 	// missed are the working folders if the last cd failed.
-	missed    []string
-	variables *variable
+	missed []string
+	// previous and pushed are nil where they are not known.
+	previous, pushed *visited
+	variables        *variable
 	// settings is the digest of the assignments that can reach a program.
 	settings string
 	// tainted is set once a setting may change what a harmless program does.
@@ -123,7 +141,7 @@ func (j *job) valueOf(sc *scope, name string) (value string, known bool) {
 	case assigned:
 	case name == "HOME" && j.env.Home != "":
 		value = j.env.Home
-	case name == "PWD" && len(sc.dirs) == 1 && !sc.lost:
+	case name == "PWD" && sc.sure():
 		value = sc.dirs[0]
 	case name == "BYLEAVE_HOME" && j.env.DataDir != "":
 		value = j.env.DataDir
@@ -155,6 +173,12 @@ func (s *state) merge(before state) {
 	s.settle()
 	before.settle()
 	s.origin = s.or(before.origin)
+	if s.previous != before.previous {
+		s.previous = nil
+	}
+	if s.pushed != before.pushed {
+		s.pushed = nil
+	}
 	for v := s.variables; v != nil && v != before.variables; v = v.earlier {
 		s.remember(v.name, program.Unknown)
 	}

@@ -252,10 +252,11 @@ func (j *job) repeat(sc *scope, body []*syntax.Stmt) {
 	start, dirs := len(j.parts), sc.dirs
 	sc.forgetValues()
 	j.perhaps(sc, body)
-	if sc.lost || !slices.Equal(dirs, sc.dirs) {
-		sc.lost = true
+	if !sc.settles(".") || !slices.Equal(dirs, sc.dirs) {
+		sc.lost = sc.lost || !slices.Equal(dirs, sc.dirs)
 		for i := start; i < len(j.parts); i++ {
 			j.parts[i].ProjectEdit = false
+			j.situate(&j.parts[i], sc.onThisMachine())
 		}
 	}
 }

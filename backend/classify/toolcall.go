@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"byleave/backend/action"
 	"byleave/backend/classify/tool"
@@ -27,9 +28,13 @@ func (j *job) toolCall(a *action.Action, from origin) {
 		Kind: action.KindTool, Class: call.Class, Text: a.Tool.Name, Why: call.Why,
 		Key: action.ToolKey(a.Connector, a.Tool.Name), Connector: a.Connector, Tool: a.Tool.Name, Hosts: call.Hosts,
 	}
+	if part.Operations = call.Operations; len(call.Operations) > 0 {
+		part.Key += "\x00" + strings.Join(call.Operations, "\x00")
+	}
 	if call.Dir != "" {
 		from = from.or(j.enter(from, call.Dir)) // the server may or may not start its paths there
 	}
+	j.situate(&part, from)
 	for _, line := range call.Lines {
 		j.commandText(line, "", from)
 	}
@@ -46,6 +51,7 @@ func (j *job) toolCall(a *action.Action, from origin) {
 	}
 	r := reach{job: j, part: &part, from: from}
 	r.files(call.Files)
+	j.noteUnseen(&part)
 	j.parts[0] = part
 }
 
@@ -53,6 +59,8 @@ func (j *job) toolCall(a *action.Action, from origin) {
 func absorb(part, other *action.Part) {
 	raise(part, other.Class, other.Why)
 	part.Guarded = cmp.Or(part.Guarded, other.Guarded)
+	part.Unseen = cmp.Or(part.Unseen, other.Unseen)
+	part.Folders, part.Lost = with(part.Folders, other.Folders...), part.Lost || other.Lost
 	part.Flash = cmp.Or(part.Flash, other.Flash)
 	part.Paths = append(part.Paths, other.Paths...)
 	part.Hosts = append(part.Hosts, other.Hosts...)

@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"byleave/backend/action"
 	"byleave/backend/classify/program"
 )
 
@@ -131,7 +132,7 @@ func (b *wordBuilder) endWord() {
 	}
 	if b.home != "" {
 		b.pieces[0].text = b.pieces[0].text[1:]
-		w.text = b.home + w.text[1:]
+		w.text = action.ExpandHome(w.text, b.home)
 	}
 	if glob {
 		var pattern strings.Builder

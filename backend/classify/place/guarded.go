@@ -1,6 +1,7 @@
 package place
 
 import (
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -78,23 +79,9 @@ func (f *Finder) Guard(p action.Path, reach Reach) string {
 			return changesGit
 		}
 	}
-	touches := func(guarded string) bool {
-		guarded = fold(f.Resolve(guarded))
-		return below(resolved, guarded) || reach == Everything && below(guarded, resolved) || reach == NewFiles && path.Dir(guarded) == resolved
-	}
-	if f.DataDir != "" && touches(f.DataDir) {
-		return ChangesByleave
-	}
-	for _, moved := range movedSettings {
-		if folder := os.Getenv(moved.variable); folder != "" && slices.ContainsFunc(moved.files, func(name string) bool { return touches(filepath.Join(folder, name)) }) {
-			return changesAgent
-		}
-	}
-	if f.Home != "" {
-		for _, name := range linkedFromHome {
-			if touches(filepath.Join(f.Home, name)) {
-				return guardedPlaces.find(name, false)
-			}
+	for _, guarded := range f.ownFooting() {
+		if below(resolved, guarded.path) || reach == Everything && below(guarded.path, resolved) || reach == NewFiles && path.Dir(guarded.path) == resolved {
+			return guarded.reason
 		}
 	}
 	if reach == Everything {
@@ -103,12 +90,62 @@ func (f *Finder) Guard(p action.Path, reach Reach) string {
 	return ""
 }
 
+// ownFooting lists the guarded paths that this machine keeps under other names, resolved and folded.
+func (f *Finder) ownFooting() []pattern {
+	if f.footing != nil {
+		return f.footing
+	}
+	add := func(name, reason string) { f.footing = append(f.footing, pattern{fold(f.Resolve(name)), reason}) }
+	if f.DataDir != "" {
+		add(f.DataDir, ChangesByleave)
+	}
+	for _, moved := range movedSettings {
+		if folder := os.Getenv(moved.variable); folder != "" {
+			for _, name := range moved.files {
+				add(filepath.Join(folder, name), changesAgent)
+			}
+		}
+	}
+	if f.Home != "" {
+		for _, name := range linkedFromHome {
+			add(filepath.Join(f.Home, name), guardedPlaces.find(name, false))
+		}
+	}
+	return f.footing
+}
+
+// smallFolder is how many entries are listed before it is cheaper to try the guarded names one by one.
+const smallFolder = 1000
+
+// Notable returns the names in a resolved folder, or in a large one those that can lead to a guarded path.
+func (f *Finder) Notable(dir string) (names []string) {
+	if !f.IsDir(dir) {
+		return nil
+	}
+	entries, whole := f.readDir(dir, smallFolder)
+	if whole {
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		return names
+	}
+	for _, candidates := range append(slices.Collect(maps.Values(guardedPlaces())), f.ownFooting()) {
+		for _, candidate := range candidates {
+			names = append(names, strings.Split(candidate.path, "/")...)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return name == "" || !f.spend(1) || !f.Exists(filepath.Join(dir, name))
+	})
+}
+
 // guardedBelow looks for guarded things at the top of a folder.
 func (f *Finder) guardedBelow(dir string) string {
-	for _, entry := range f.Entries(dir) {
-		for _, candidate := range guardedPlaces()[strings.ToLower(entry.Name())] {
+	for _, name := range f.Notable(dir) {
+		for _, candidate := range guardedPlaces()[strings.ToLower(name)] {
 			_, rest, _ := strings.Cut(candidate.path, "/")
-			if Exists(filepath.Join(dir, entry.Name(), rest)) {
+			if f.Exists(filepath.Join(dir, name, rest)) {
 				return candidate.reason
 			}
 		}

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -10,15 +9,14 @@ const largestIgnoreFile = 64 << 10
 
 // Ignored reports whether the top of a repository surely has git ignore one of
 // its own entries. Any doubt, such as a line that might take it back, is a no.
-func Ignored(file string) bool {
+func (f *Finder) Ignored(file string) bool {
 	dir, name := filepath.Split(file)
 	list := filepath.Join(dir, ".gitignore")
 	// Search tools let these two overrule git's list.
-	if info, err := os.Lstat(list); err != nil || !info.Mode().IsRegular() || info.Size() > largestIgnoreFile ||
-		!Exists(dir+".git") || Exists(dir+".ignore") || Exists(dir+".rgignore") {
+	if !f.IsFile(list) || !f.Exists(dir+".git") || f.Exists(dir+".ignore") || f.Exists(dir+".rgignore") {
 		return false
 	}
-	text, _ := os.ReadFile(list) // a list that cannot be read ignores nothing
+	text, _ := f.ReadFile(list, largestIgnoreFile) // a list that cannot be read ignores nothing
 	ignored := false
 	for line := range strings.Lines(string(text)) {
 		glob, takesBack := strings.CutPrefix(strings.TrimRight(line, " \r\n"), "!")

@@ -43,7 +43,8 @@ var commonOptions = verb.NewSet(`all almost-all human-readable si recursive reve
 type given struct {
 	name, value string
 	role        Role
-	known       bool
+	// late is set when it follows an operand.
+	known, late bool
 	// at is the command that it was passed to.
 	at *command
 }
@@ -173,7 +174,7 @@ func (a *arguments) addOption(name, value string, o option, known bool) {
 	if !known && value != "" {
 		o.role = Any
 	}
-	a.options = append(a.options, given{name: name, value: value, role: o.role, known: known, at: a.leaf()})
+	a.options = append(a.options, given{name: name, value: value, role: o.role, known: known, late: len(a.operands) > 0, at: a.leaf()})
 }
 
 func (a *arguments) lookUp(name string) (option, bool) {

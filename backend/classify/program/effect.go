@@ -33,7 +33,9 @@ const (
 	// Search opens everything below a folder; Skim skips hidden files, as rg does.
 	Search Role = "search"
 	Skim   Role = "skim"
+	// Write puts new content in a file; Append keeps what is there.
 	Write  Role = "write"
+	Append Role = "append"
 	// Update reads a file and writes it back.
 	Update Role = "update"
 	// Change alters or removes everything below a path.
@@ -73,13 +75,19 @@ type Effect struct {
 	Numeric bool
 	// Plain is the call without its global options, if it has any.
 	Plain []string
-	Flash *action.Flash
+	// Synonymous is the plain call with every other name of its options added, if they have any.
+	Synonymous []string
+	Flash      *action.Flash
 	// Exact is set when its words can do more than Flash tells, as those of make or gdb can.
 	Exact bool
 
 	// Dir is the folder that it changes to first.
-	Dir   string
-	Files []File
+	Dir string
+	// Folders are others that it acts in, each given by its name or by that of a file at its top.
+	Folders []string
+	Files   []File
+	// Keeps is set when it leaves alone, or backs up, a file that is in its way.
+	Keeps bool
 	// Globs limit its searches. One that starts with ! excludes.
 	Globs []string
 	// Printed are files whose names it prints, for another command to open.

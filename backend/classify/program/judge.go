@@ -38,7 +38,7 @@ func judge(call Call, depth int) Effect {
 	if err != nil {
 		return Effect{Class: action.Destructive, Why: "cannot be judged: " + err.Error()}
 	}
-	folder, name := path.Split(strings.ReplaceAll(call.Words[0], `\`, "/"))
+	dir, name := path.Split(strings.ReplaceAll(call.Words[0], `\`, "/"))
 	if strings.Contains(name, Unknown) {
 		return Effect{Program: Unknown, Class: action.Destructive, Why: "runs a program whose name is settled only when it runs"}
 	}
@@ -54,10 +54,10 @@ func judge(call Call, depth int) Effect {
 		j.applyRoles()
 		j.finish()
 	}
-	if !listed || folder != "" && !systemFolders.Has(folder) {
+	if !listed || dir != "" && !systemFolders.Has(dir) {
 		j.Raise(action.Write, WhyRuns)
 	}
-	if folder != "" && !systemFolders.Has(folder) {
+	if dir != "" && !systemFolders.Has(dir) {
 		j.Files = append(j.Files, File{call.Words[0], Name})
 	}
 	return j.Effect
@@ -152,6 +152,8 @@ func (j *judgement) finish() {
 		j.Input = j.rule.input
 	}
 	j.Numeric = j.rule.traits&numeric != 0 && j.Class == action.Read && j.Files == nil
+	j.Keeps = j.rule.traits&keeps != 0
+	j.addSynonyms()
 	j.Remote = j.rule.traits&remote != 0
 	if j.Class == action.Device {
 		flash := j.flash

@@ -13,6 +13,7 @@ import (
 const (
 	text     Role = "text"
 	chdir    Role = "chdir"
+	folder   Role = "folder"
 	glob     Role = "glob"
 	skip     Role = "skip"
 	host     Role = "host"
@@ -34,8 +35,8 @@ const (
 )
 
 var allRoles = []Role{
-	Any, Name, List, Read, Search, Skim, Write, Update, Change, Fill, Copy, Move, Link, Into, Shell, Code, SQL,
-	text, chdir, glob, skip, host, address, data, revision, mount, sed, awk, source, device, target, firmware,
+	Any, Name, List, Read, Search, Skim, Write, Append, Update, Change, Fill, Copy, Move, Link, Into, Shell, Code, SQL,
+	text, chdir, folder, glob, skip, host, address, data, revision, mount, sed, awk, source, device, target, firmware,
 	wrapped, script, shellLine, windowsLine,
 }
 
@@ -52,6 +53,10 @@ func (r Role) takesRest() bool {
 
 func (j *judgement) applyRoles() {
 	for _, o := range j.options {
+		// After a script's name, such an option may be the script's own.
+		if o.role == chdir && j.path[0].base.traits&globalOptions != 0 && (o.at != j.path[0] || o.late) {
+			o.role = folder
+		}
 		if o.role != "" {
 			j.take(o.role, o.value)
 		}
@@ -121,12 +126,15 @@ func (j *judgement) take(role Role, word string) {
 	switch role {
 	case text:
 	case chdir:
-		if path.IsAbs(word) {
+		if path.IsAbs(word) || action.ExpandHome(word, "") != word {
 			j.Dir = ""
 		}
 		if j.Dir = path.Join(j.Dir, word); len(j.Dir) > maxDetailBytes {
 			j.Dir = Unknown
 		}
+	case folder:
+		j.Folders = append(j.Folders, word)
+		j.takeFile(Name, word)
 	case glob:
 		j.Globs = append(j.Globs, word)
 	case skip:
@@ -233,7 +241,7 @@ func (j *judgement) takeFile(role Role, name string) {
 		switch role {
 		case Read:
 			role = Search
-		case Write:
+		case Write, Append:
 			role = Change
 		case Name:
 			role = List

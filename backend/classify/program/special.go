@@ -239,17 +239,17 @@ func download(j *judgement) {
 	if j.Program == "curl" && !j.has("-O", "--remote-name") {
 		return
 	}
-	folder := "."
+	dir := "."
 	for _, file := range j.Files {
 		if file.Role == Fill {
-			folder = file.Name
+			dir = file.Name
 		} else if file.Role == Write && j.Program != "curl" {
 			return
 		}
 	}
 	for _, address := range j.operands {
 		address, _, _ = strings.Cut(address, "?")
-		j.takeFile(Write, path.Join(folder, path.Base(address)))
+		j.takeFile(Write, path.Join(dir, path.Base(address)))
 	}
 }
 

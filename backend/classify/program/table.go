@@ -20,6 +20,8 @@ var tableFiles embed.FS
 type command struct {
 	subcommands map[string]*command
 	options     map[string]option
+	// synonyms are groups of names for one option.
+	synonyms [][]string
 	// base always applies; each of rules applies on top when its conditions hold.
 	base  rule
 	rules []rule
@@ -90,12 +92,13 @@ const (
 	numeric
 	ordered
 	exact
+	keeps
 )
 
 var traitNames = map[string]trait{
 	"harmless": harmless, "whole": wholeOptions, "global": globalOptions, "verbs": verbs, "deep": deep, "here": here,
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
-	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact,
+	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact, "keeps": keeps,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.
@@ -147,6 +150,10 @@ func (c *command) addLine(line string, sets map[string][]string) error {
 		sets[subject[0]] = append(sets[subject[0]], facts...)
 		return nil
 	}
+	if facts[0] == "synonyms" {
+		c.addSynonyms(subject, facts[1:])
+		return nil
+	}
 	r, options, err := parseRule(facts, strings.TrimSpace(why))
 	if err != nil {
 		return err
@@ -192,6 +199,7 @@ func (c *command) add(r rule, declarations []string) error {
 		c.options = map[string]option{}
 	}
 	for _, when := range r.when {
+		c.notePair(when.options)
 		for _, test := range when.options {
 			name, _, valued := strings.Cut(test, "=")
 			if _, declared := c.options[name]; !declared && valued {
@@ -217,6 +225,7 @@ func (c *command) declare(declaration string) (err error) {
 	if valued {
 		o.role, err = parseRole(role)
 	}
+	c.notePair(strings.Split(names, "|"))
 	for name := range strings.SplitSeq(names, "|") {
 		if strings.HasPrefix(name, "--") || c.base.traits&wholeOptions != 0 {
 			c.options[name] = o

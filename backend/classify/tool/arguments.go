@@ -12,6 +12,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify/program"
+	"byleave/backend/classify/verb"
 )
 
 const (
@@ -28,6 +29,8 @@ type Call struct {
 	program.Effect
 	// Lines are shell commands among the arguments, which the caller must judge.
 	Lines []string
+	// Operations are those that a dispatching tool is told to carry out, sorted.
+	Operations []string
 }
 
 type scanner struct {
@@ -67,7 +70,20 @@ func Judge(t action.Tool, arguments []byte) (Call, error) {
 	if len(s.Lines) == 1 && len(s.extra) > 0 {
 		s.Lines[0] += " " + quote(s.extra)
 	}
-	role := s.definition.pathRole(s.Class)
+	s.Operations = operations(s.definition.words, arguments)
+	acting := s.definition
+	for _, name := range s.Operations {
+		operation := verb.Split(name)
+		if class := verb.OfName(operation).Class; class == action.Destructive {
+			s.Raise(class, whyArguments)
+		} else if class == action.Write {
+			s.Raise(class, whyChanges)
+		}
+		if len(s.Operations) == 1 && s.Class == action.Destructive {
+			acting.words = operation
+		}
+	}
+	role := acting.pathRole(s.Class)
 	for _, name := range s.paths {
 		s.Files = append(s.Files, program.File{Name: name, Role: role})
 	}
