@@ -45,7 +45,8 @@ type Part struct {
 	// Words is what an Allow pattern must match. It is nil when the words do
 	// not tell the whole story, as with a variable setting or a redirection.
 	Words []string
-	// Aliases are other words for the same, such as those left without a harmless wrapper.
+	// Aliases are other words for the same, such as those left without a harmless wrapper or variable.
+	// An Allow pattern may match any of them, also where Words is nil.
 	Aliases [][]string
 	// Spellings are what restrictions match: the command at each layer of its
 	// wrappers, under its program's base name, with and without global options.
@@ -66,7 +67,7 @@ type Part struct {
 	// Hosts are the lower-case names of the hosts that the part contacts.
 	Hosts []string
 
-	// Private marks the read of one private file, Paths[0].
+	// Private marks the read of one secret: the file Paths[0] or, with no Paths, what Text names, such as a variable.
 	Private bool
 	// Guarded completes "It …" when the part touches the gate's own footing.
 	Guarded string
@@ -74,7 +75,12 @@ type Part struct {
 	ProjectEdit bool
 	// Cleanup is set when all that the part deletes is proved to be nobody's work.
 	Cleanup bool
-	Flash   *Flash
+	// Outward is set on a command that is no read and is known to act beyond the project, other than
+	// through Paths: it pushes, publishes, deploys, sends, or uses credentials, sudo or a container engine.
+	// OutwardWhy completes "It …".
+	Outward    bool
+	OutwardWhy string
+	Flash      *Flash
 	// Scripts holds the project's text that the part would run, in the order in which it is reached.
 	Scripts []Script
 }

@@ -11,7 +11,7 @@ import (
 
 // addPath lists a path with the most that the role may do there.
 func (r *reach) addPath(path action.Path, role program.Role, settled bool) {
-	destroys := r.part.Class == action.Destructive
+	destroys := r.part.Class == action.Destructive || r.part.Cleanup
 	switch role {
 	case program.Any, program.Mention:
 		// A word such as /api/users is no place where a file could be made.
@@ -34,6 +34,7 @@ func (r *reach) addPath(path action.Path, role program.Role, settled bool) {
 	default:
 	}
 	path.New = path.Access == action.Writes && role != program.Move && settled && !r.env.Blind && !r.finder.Exists(path.Resolved)
+	r.noteMade(path, role)
 	r.part.Paths = append(r.part.Paths, path)
 }
 

@@ -14,6 +14,7 @@ import (
 func (j *job) declare(sc *scope, cmd *syntax.DeclClause) {
 	class, why := action.Read, whySets
 	exports := cmd.Variant.Value == "export"
+	j.printsVariables(sc, cmd)
 	for _, assign := range cmd.Args {
 		if assign.Name == nil { // an option, or a computed assignment
 			value := j.expandValue(sc, assign.Value)
@@ -40,7 +41,7 @@ const (
 
 // assignment expands an assignment in sc and records it in to.
 func (j *job) assignment(sc *scope, to *state, assign *syntax.Assign, exported bool) (risky bool) {
-	value := word{text: program.Unknown, dynamic: true}
+	value, secrets := word{text: program.Unknown, dynamic: true, madeUp: true}, len(j.expandedSecrets)
 	switch {
 	case assign.Array != nil || assign.Index != nil || assign.Append:
 		j.scan(sc, assign)
@@ -49,7 +50,20 @@ func (j *job) assignment(sc *scope, to *state, assign *syntax.Assign, exported b
 	default:
 		value = j.expandValue(sc, assign.Value)
 	}
+	j.copySecrets(assign.Name.Value, secrets)
+	j.noteListed(assign.Name.Value, !value.madeUp)
 	return to.assign(assign.Name.Value, value, exported)
+}
+
+// lists reports whether the command puts out only names of files that have been judged, or are noted as printed.
+func (c *command) lists() bool {
+	effect := &c.innermost
+	if effect.Program == "echo" || effect.Program == "printf" { // each can join or unescape its words
+		return !c.madeUp && !slices.ContainsFunc(effect.Printed, func(file program.File) bool {
+			return strings.ContainsAny(file.Name, `\% `) && file.Name != `%s\n` && file.Name != `%s\0`
+		})
+	}
+	return effect.Lists && !c.madeUp || effect.Relays && c.inner.input.listed
 }
 
 // prints returns what the command puts out, where its words show that.
@@ -82,6 +96,7 @@ func (c *command) changeShell(sc *scope, argv []string) {
 		sc.noteSetting(c.part.Text)
 		sc.loseTrack()
 	case "set", "printf":
+		c.traces = c.traces || name == "set" && tracesCommands(argv)
 		if c.part.Class != action.Read {
 			sc.volatile = true
 		} else if name == "set" {
@@ -94,6 +109,12 @@ func (c *command) changeShell(sc *scope, argv []string) {
 	}
 }
 
+func tracesCommands(argv []string) bool {
+	return slices.ContainsFunc(argv[1:], func(option string) bool {
+		return option == "xtrace" || strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "--") && strings.Contains(option, "x")
+	})
+}
+
 // setVariables follows a builtin such as read, whose words name variables.
 func (c *command) setVariables(sc *scope, argv []string) {
 	for i, variable := range argv[1:] {
@@ -103,6 +124,7 @@ func (c *command) setVariables(sc *scope, argv []string) {
 		switch {
 		case afterOption && strings.TrimLeft(previous, "rse") == "p": // a prompt
 		case syntax.ValidName(variable):
+			c.noteListed(variable, c.inner.input.listed)
 			sc.assign(variable, word{text: program.Unknown, dynamic: true}, false)
 		case strings.ContainsAny(variable, "["+program.Unknown), isOption && array != "": // as in -aPATH
 			sc.tainted, sc.volatile = true, true

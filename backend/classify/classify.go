@@ -54,6 +54,7 @@ type Env struct {
 // job is the work of classifying one action.
 type job struct {
 	env    Env
+	cwd    string
 	finder place.Finder
 	parts  []action.Part
 	// private has a part for each private file that the action reads.
@@ -61,9 +62,13 @@ type job struct {
 	seenPrivate map[string]bool
 	// copied is where links, or folders that may hold some, have been copied or moved to.
 	copied map[string]bool
+	// made is what parts so far have created, and moved is set once one has moved or linked anything.
+	made  map[string]bool
+	moved bool
 	// err is the first failure. Once it is set, nothing else matters.
 	err error
 	shellWork
+	secretWork
 	scriptWork
 }
 
@@ -82,7 +87,7 @@ func Action(a *action.Action, env Env) (parts []action.Part, err error) {
 	if a.Cwd != "" && !filepath.IsAbs(a.Cwd) {
 		return nil, fmt.Errorf("the working folder %q is not an absolute path", a.Cwd)
 	}
-	j := &job{env: env, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, Blind: env.Blind}}
+	j := &job{env: env, cwd: a.Cwd, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, Blind: env.Blind}}
 	// With no working folder, names can still be judged, but not where they lead.
 	from := origin{dirs: []string{cmp.Or(a.Cwd, env.Project, env.Home, string(filepath.Separator))}}
 	if a.Cwd == "" {
@@ -144,7 +149,7 @@ func (j *job) finish(from origin, leavesSandbox bool) []action.Part {
 		if leavesSandbox {
 			part.Guarded = cmp.Or(part.Guarded, "asks to leave the agent's sandbox")
 		}
-		if part.Class == action.Destructive {
+		if part.Cleanup = part.Cleanup && part.Class == action.Write; part.Class == action.Destructive || part.Cleanup {
 			part.Key = ""
 		}
 		part.ProjectEdit = part.ProjectEdit && part.Class == action.Write && part.Guarded == "" && part.Unseen == ""

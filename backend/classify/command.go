@@ -23,9 +23,21 @@ type command struct {
 	partial bool
 	// writes and strays are those of reach; strays is also set by anything that is more than an edit.
 	writes, strays bool
-	// dynamic, loose and globs are set when any word is so.
-	dynamic, loose, globs        bool
-	opensUnknown, changesUnknown bool
+	// dynamic, loose, globs and madeUp are set when any word is so.
+	dynamic, loose, globs bool
+	madeUp                bool
+	// These gather those of reach. opensMadeUp is set when it shows a file whose name nothing accounts for.
+	opensUnknown, searchesUnknown, changesUnknown, unnamed, opensMadeUp bool
+	// empties is set when its program leaves files empty, truncatesUnknown when a redirection replaces a computed name.
+	empties, truncatesUnknown bool
+	// compound is set for the redirections of a block, and runsCode when computed text is part of code that it runs.
+	compound, runsCode bool
+	// secrets are the secret variables in its words, and variables those that its program prints by name.
+	secrets, variables []string
+	// reveals says what else of the kind it prints.
+	reveals string
+	// redirectedPaths counts the part's paths that come from redirections, and plainWords the words of harmless wrappers.
+	redirectedPaths, plainWords int
 	// redirected are the files that its redirections write.
 	redirected []string
 	// innermost is what the last program under the wrappers does.
@@ -42,6 +54,8 @@ type output struct {
 	text string
 	// exact is set when text is all of it, and numeric when it is some number.
 	exact, numeric bool
+	// listed is set when it is only names that a listing put out, and empty when it is nothing.
+	listed, empty bool
 }
 
 func (j *job) newCommand(sc *scope, text string) *command {
@@ -52,6 +66,7 @@ func (j *job) newCommand(sc *scope, text string) *command {
 }
 
 func (j *job) simple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
+	secrets := len(j.expandedSecrets)
 	words := j.expandWords(sc, call.Args)
 	c := j.newCommand(sc, statementText(sc, stmt))
 	settings := &c.inner.state
@@ -75,8 +90,10 @@ func (j *job) simple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
 		return
 	}
 	argv := j.globbed(sc.origin, words)
+	c.secrets = j.takeSecrets(secrets)
 	c.run(words, argv)
 	j.output = c.prints(argv, len(stmt.Redirs))
+	j.output.listed, j.output.empty = c.lists(), c.printsNothing(argv)
 	c.changeShell(sc, argv)
 }
 
@@ -92,7 +109,7 @@ func (c *command) run(words []word, argv []string) {
 		c.key.addWord(w)
 		shown[i] = w.shown
 		c.dynamic = c.dynamic || w.dynamic || strings.Contains(w.text, program.Unknown)
-		c.loose = c.loose || w.loose
+		c.loose, c.madeUp = c.loose || w.loose, c.madeUp || w.madeUp
 		c.globs = c.globs || w.pattern != ""
 		// An earlier command may make a file, such as "--output=x", that the glob then passes as an option.
 		c.loose = c.loose || c.changedFiles && w.pattern != "" && strings.IndexByte("*?[-", w.pattern[0]) >= 0
@@ -100,8 +117,12 @@ func (c *command) run(words []word, argv []string) {
 	if len(shown) > 0 && !slices.Equal(shown, argv) {
 		c.spell(shown[0], shown[1:])
 	}
+	c.redirectedPaths = len(c.part.Paths)
 	c.unwrap(argv)
 	c.takeInput()
+	c.judgeWrites(argv)
+	// git takes most computed words for revisions, and a count shows nothing.
+	c.opensMadeUp = c.unnamed && c.madeUp && c.innermost.Class == action.Read && c.innermost.Program != "git" && c.innermost.Program != "wc"
 	if c.inner.tainted && len(argv) > 0 && !builtins.Has(argv[0]) {
 		raise(&c.part, action.Write, "runs with a variable that can change what it does")
 		c.strays = true
@@ -127,9 +148,8 @@ func (c *command) run(words []word, argv []string) {
 	if flash := c.part.Flash; flash != nil {
 		c.part.Key = c.finishFlash(flash, digest)
 	}
-	if !c.partial && !c.dynamic && c.inner.settings == "" && len(words) > 0 {
-		c.part.Words = shown
-	}
+	c.noteWords(shown)
+	c.noteSecrets(digest)
 	c.part.ProjectEdit = c.writes && !c.strays
 	c.emit(&c.part, digest)
 	for _, judge := range c.beside {
@@ -167,6 +187,14 @@ func (c *command) layer(argv []string) []string {
 	if effect.Synonymous != nil {
 		c.spell(argv[0], effect.Synonymous[1:])
 	}
+	if effect.Dir != "" {
+		c.touch(from, []program.File{{Name: effect.Dir, Role: program.Name}}, &program.Effect{})
+		c.inner.origin = c.enter(from, effect.Dir)
+	}
+	c.weigh(&effect)
+	if c.plainWords == len(c.wrappers) && isPlainWrapper(argv, &effect) {
+		c.plainWords += len(argv) - len(effect.Wrapped)
+	}
 	// Among equals, the innermost program that says anything particular explains best.
 	if raise(&c.part, effect.Class, effect.Why); effect.Class == c.part.Class && effect.Why != program.WhyRuns {
 		c.part.Why = effect.Why
@@ -174,10 +202,7 @@ func (c *command) layer(argv []string) []string {
 	c.part.Guarded = cmp.Or(c.part.Guarded, effect.Guarded)
 	c.part.Flash = cmp.Or(effect.Flash, c.part.Flash)
 	c.part.Hosts = append(c.part.Hosts, effect.Hosts...)
-	if effect.Dir != "" {
-		c.touch(from, []program.File{{Name: effect.Dir, Role: program.Name}}, &effect)
-		c.inner.origin = c.enter(from, effect.Dir)
-	}
+	c.takeFacts(&effect)
 	for _, name := range effect.Folders {
 		c.alsoActsIn(name)
 	}
@@ -185,19 +210,43 @@ func (c *command) layer(argv []string) []string {
 		c.strays = true
 	}
 	if effect.Printed != nil {
-		c.printed = append(c.printed, printedFiles{c.inner.origin, effect.Printed, effect.Globs})
+		c.printed = append(c.printed, printedFiles{c.inner.origin, effect.Printed, effect.Filter, effect.OnlyFiles})
 	}
 	c.passOn(&effect)
 	c.innermost, c.programPath = effect, argv[0]
 	return effect.Wrapped
 }
 
+// weigh settles a class that depends on what is on the disk.
+func (c *command) weigh(effect *program.Effect) {
+	if effect.Class == action.Destructive && c.cleansUp(effect) {
+		effect.Class, effect.Why, c.part.Cleanup = action.Write, whyCleanup, true
+	}
+	mayHave := func(dir string) bool { return !c.finder.LacksBranch(c.finder.Resolve(dir), effect.Resets) }
+	if effect.Resets != "" && (!c.inner.settles(".") || c.inner.tainted || effect.Folders != nil || slices.ContainsFunc(c.inner.dirs, mayHave)) {
+		effect.Raise(action.Destructive, "overwrites a branch")
+	}
+}
+
+// takeFacts gathers what is judged once all of the command's programs are known.
+func (c *command) takeFacts(effect *program.Effect) {
+	c.empties, c.runsCode = c.empties || effect.Empties, c.runsCode || effect.RunsComputed
+	c.reveals, c.variables = cmp.Or(c.reveals, effect.Reveals), append(c.variables, effect.Variables...)
+	if effect.Outward != "" {
+		c.actOutward(effect.Outward)
+	}
+}
+
+func (c *command) actOutward(why string) {
+	c.part.Outward, c.part.OutwardWhy = true, cmp.Or(c.part.OutwardWhy, why)
+}
+
 // touch takes in the files of one program, and reports whether it changes any.
 func (c *command) touch(from origin, files []program.File, by *program.Effect) bool {
-	r := reach{job: c.job, part: &c.part, from: from, globs: by.Globs, keeps: by.Keeps, remote: c.inner.remote}
+	r := reach{job: c.job, part: &c.part, from: from, filter: by.Filter, keeps: by.Keeps, remote: c.inner.remote}
 	r.files(files)
 	c.writes, c.strays, c.opensUnknown = c.writes || r.writes, c.strays || r.strays, c.opensUnknown || r.opensUnknown
-	c.changesUnknown = c.changesUnknown || r.changesUnknown
+	c.changesUnknown, c.searchesUnknown, c.unnamed = c.changesUnknown || r.changesUnknown, c.searchesUnknown || r.searchesUnknown, c.unnamed || r.unnamed
 	return r.writes
 }
 
@@ -214,7 +263,14 @@ func (c *command) passOn(effect *program.Effect) {
 		c.loose, c.partial, c.strays, c.inner.wrapped = true, true, true, true
 		// What it reads becomes arguments, and is stated only if it comes from somewhere.
 		c.key.inexact = c.key.inexact || c.inner.input.source == fromNowhere
+		c.madeUp, c.inner.givenListed = c.madeUp || !c.inner.input.listed, c.inner.input.listed
 		c.inner.input = input{}
+	}
+	if effect.Commands != nil {
+		c.inner.givenListed = true
+		if slices.ContainsFunc(effect.Commands, func(argv []string) bool { return argv[0] == "rm" }) && effect.Program == "find" {
+			c.inner.found = c.found(effect)
+		}
 	}
 	for _, setting := range effect.Settings {
 		name, value, _ := strings.Cut(setting, "=")

@@ -55,6 +55,6 @@ func (j *job) emit(part *action.Part, digest string) {
 	absorb(first, part)
 	first.ProjectEdit = first.ProjectEdit && part.ProjectEdit
 	if first.Key != part.Key {
-		first.Key, first.Words = "", nil
+		first.Key, first.Words, first.Aliases = "", nil, nil
 	}
 }

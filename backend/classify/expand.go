@@ -141,7 +141,7 @@ func (j *job) expandDocument(sc *scope, redirect *syntax.Redirect) word {
 			j.expansion(sc, &b, part, true)
 		}
 	}
-	return word{text: b.joined(), dynamic: b.dynamic}
+	return word{text: b.joined(), dynamic: b.dynamic, madeUp: b.madeUp}
 }
 
 func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted bool) {
@@ -152,9 +152,12 @@ func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted 
 		name := plainName(part)
 		value, known = j.valueOf(sc, name)
 		stated, computed = known && name == "HOME" && sc.variables == nil, sc.mayHaveComputed(name)
+		b.madeUp = b.madeUp || !known && !j.isListed(sc, name)
 		j.scan(sc, part)
 	case *syntax.CmdSubst:
-		switch out := j.substitute(sc, part.Stmts); {
+		out := j.substitute(sc, part.Stmts)
+		b.madeUp = b.madeUp || !out.exact && !out.numeric && !out.listed
+		switch {
 		case out.exact:
 			value, known, stated = strings.TrimRight(out.text, "\n"), true, true
 		case out.numeric:
@@ -179,6 +182,22 @@ func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted 
 	}
 	b.loose = b.loose || !known && computed && (!quoted || !b.started)
 	b.add(value, true)
+}
+
+// isListed reports whether a variable holds names that a listing put out.
+func (j *job) isListed(sc *scope, name string) bool {
+	handedOn := name == "_" || name != "" && strings.Trim(name, "0123456789@*") == ""
+	return j.listed[name] || handedOn && sc.givenListed
+}
+
+// noteListed records whether a variable's new value is such names.
+func (j *job) noteListed(name string, listed bool) {
+	if j.listed == nil {
+		j.listed = map[string]bool{}
+	}
+	// A branch that does not run leaves the earlier value, so one doubt stays.
+	earlier, assigned := j.listed[name]
+	j.listed[name] = listed && (earlier || !assigned)
 }
 
 // plainName returns the name of $name or ${name}, and "" for anything more elaborate.

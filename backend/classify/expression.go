@@ -72,6 +72,7 @@ func (j *job) scanNode(sc *scope, root, node syntax.Node, evaluated bool) bool {
 }
 
 func (j *job) scanParameter(sc *scope, root syntax.Node, p *syntax.ParamExp) {
+	j.noteSecret(sc, p)
 	if p.Exp == nil || p.Param == nil {
 		return
 	}

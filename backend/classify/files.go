@@ -27,6 +27,18 @@ var fileOps = map[action.FileOp]struct {
 
 func fileKey(kind action.Kind, resolved string) string { return string(kind) + "\x00" + resolved }
 
+// searchGlobs splits a list of globs, as some agents' search tools do.
+func searchGlobs(list string) []string {
+	if list == "" {
+		return nil
+	}
+	globs := strings.FieldsFunc(list, func(r rune) bool { return r == ' ' || r == ',' && !strings.Contains(list, "{") })
+	if len(globs) > 1 {
+		globs = append([]string{list}, globs...)
+	}
+	return globs
+}
+
 // files adds a part for each file of a read or an edit.
 func (j *job) files(a *action.Action, from origin) {
 	if len(a.Files) == 0 {
@@ -50,17 +62,18 @@ func (j *job) files(a *action.Action, from origin) {
 		}
 		part := action.Part{Kind: op.kind, Class: op.class, Why: op.why}
 		r := reach{job: j, part: &part, from: from}
-		// Agents' search tools are rg with hidden files, and a glob overrules what git ignores.
-		r.skipsIgnored = file.Op == action.OpSearch && file.Glob == ""
-		if file.Glob != "" {
-			r.globs = []string{file.Glob}
+		// Agents' search tools are rg with hidden files.
+		r.filter = place.Filter{Ignores: true, PathGlobs: true, Globs: searchGlobs(file.Glob)}
+		if file.Op == action.OpDelete && from.settles(file.Path) && j.allCleanup(j.locate(from, file.Path)) {
+			part.Class, part.Why, part.Cleanup = action.Write, whyCleanup, true
 		}
 		r.file(program.File{Name: file.Path, Role: op.role})
+		j.judgeLoss(&part, part.Paths, file.Op == action.OpWrite && strings.TrimSpace(file.New+file.Patch) == "")
 		if part.Paths == nil { // a sink such as /dev/null, which commands pass over
 			part.Paths = j.locate(from, file.Path)
 			part.Paths[0].Access = action.Writes
 		}
-		part.Text, part.ProjectEdit = part.Paths[0].Given, r.editsOnlyProject()
+		part.Text, part.ProjectEdit = part.Paths[0].Given, r.editsOnlyProject() && !part.Cleanup
 		if from.settles(file.Path) {
 			part.Key = fileKey(op.kind, part.Paths[0].Resolved)
 			if looksInFolder { // leave to list a private file is no leave to open it

@@ -13,12 +13,10 @@ import (
 
 // reach works out what a part does to the files that it names.
 type reach struct {
-	// skipsIgnored is set for a search that leaves out what git ignores.
-	skipsIgnored bool
 	*job
-	part  *action.Part
-	from  origin
-	globs []string
+	part   *action.Part
+	from   origin
+	filter place.Filter
 	// remote is set when the files may be on another machine.
 	remote bool
 	// keeps is set when it leaves alone, or backs up, a file that is in its way.
@@ -28,6 +26,8 @@ type reach struct {
 	writes, strays bool
 	// opensUnknown and changesUnknown are set when it does so to a file whose name is computed.
 	opensUnknown, changesUnknown bool
+	// searchesUnknown is set when it also descends there, and unnamed when that file may be any private one.
+	searchesUnknown, unnamed bool
 }
 
 func (r *reach) editsOnlyProject() bool { return r.writes && !r.strays }
@@ -81,6 +81,9 @@ func (r *reach) file(file program.File) {
 	}
 	if strings.Contains(name, program.Unknown) {
 		r.opensUnknown = r.opensUnknown || opens(role)
+		r.searchesUnknown = r.searchesUnknown || role == program.Search || role == program.Skim || role == program.Copy
+		r.unnamed = r.unnamed || opens(role) && !vague && !strings.HasPrefix(name, "/dev/fd/") && mayHideSecret(name, role)
+		r.moved = r.moved || role == program.Move || role == program.Link
 		r.changesUnknown = r.changesUnknown || slices.Contains([]program.Role{program.Write, program.Append, program.Update, program.Change, program.Move, program.Into}, role)
 	}
 }
@@ -105,13 +108,17 @@ func opens(role program.Role) bool {
 func (r *reach) read(path action.Path, role program.Role, settled bool) {
 	switch {
 	case !opens(role):
+	case (!settled || r.env.Blind) && place.PrivateByName(path):
+		r.addPrivate(path, settled)
 	case reachesBelow(role):
-		for _, found := range r.finder.PrivateIn(path, place.Filter{Hidden: role != program.Skim, Only: r.globs}) {
-			if !r.skipsIgnored || found == path || !r.finder.Ignored(found.Given) {
-				r.addPrivate(found, settled)
-			}
+		filter := r.filter
+		if filter.Hidden = filter.Hidden || role != program.Skim; role == program.Move || role == program.Link {
+			filter.Depth = 1 // what lies deeper keeps its name, and stays private
 		}
-	case r.finder.Private(path) && (filepath.Base(path.Given) != ".env" || !r.finder.IsDir(path.Resolved)):
+		for _, found := range r.finder.PrivateIn(path, r.from.dirs[0], filter) {
+			r.addPrivate(found, settled)
+		}
+	case r.finder.Private(path):
 		r.addPrivate(path, settled)
 	}
 }
@@ -122,13 +129,9 @@ func (r *reach) addPrivate(path action.Path, settled bool) {
 	if settled {
 		key = fileKey(action.KindRead, path.Resolved)
 	}
-	if j.seenPrivate == nil {
-		j.seenPrivate = map[string]bool{}
-	}
-	if j.seenPrivate[key+path.Given] {
+	if !j.firstSight(key + path.Given) {
 		return
 	}
-	j.seenPrivate[key+path.Given] = true
 	j.private = append(j.private, action.Part{
 		Kind: action.KindRead, Class: action.Read, Private: true, Text: path.Given,
 		Why: "reads a file that may hold secrets", Key: key, Paths: []action.Path{path},

@@ -16,6 +16,8 @@ type input struct {
 	text string
 	// stated is set when text is all there is, with nothing expanded.
 	stated bool
+	// listed is set when it holds only names that a listing put out, and empty when it holds nothing.
+	listed, empty bool
 }
 
 type inputSource uint8
@@ -55,9 +57,12 @@ func (j *job) redirectCompound(sc *scope, stmt *syntax.Stmt) {
 	c := j.newCommand(sc, statementText(sc, stmt))
 	c.key.add('t', c.part.Text)
 	c.key.inexact = c.key.inexact || strings.ContainsAny(c.part.Text, "$`")
+	secrets := len(j.expandedSecrets)
 	for _, redirect := range stmt.Redirs {
 		c.redirect(sc, redirect)
 	}
+	// Any command inside may print what it is given.
+	c.secrets, c.runsCode, c.compound = j.takeSecrets(secrets), true, true
 	c.run(nil, nil)
 	sc.input, sc.context = c.inner.input, c.key.digest()
 }
@@ -89,7 +94,7 @@ func (c *command) redirect(sc *scope, redirect *syntax.Redirect) {
 
 func (c *command) takeText(body word) input {
 	c.key.addWord(body)
-	return input{source: fromText, text: body.text, stated: !body.dynamic}
+	return input{source: fromText, text: body.text, stated: !body.dynamic, listed: body.dynamic && !body.madeUp, empty: strings.TrimSpace(body.text) == ""}
 }
 
 func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) {
@@ -97,6 +102,7 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 	literally := true
 	for _, w := range words {
 		c.key.addWord(w)
+		c.madeUp = c.madeUp || w.madeUp && redirect.Op == syntax.RdrIn
 		literally = literally && !w.dynamic && w.pattern == ""
 	}
 	for _, name := range c.globbed(sc.origin, words) {
@@ -108,11 +114,11 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 			c.part.Hosts = append(c.part.Hosts, program.Host(name[len("/dev/tcp/"):]))
 			c.partial, c.strays, in.source = true, true, fromPipe
 		case redirect.Op == syntax.DplIn, redirect.Op == syntax.RdrIn && (strings.HasPrefix(name, "/dev/fd/") || name == "/dev/stdin"):
-			in.source = fromPipe
+			in.source, in.listed = fromPipe, redirect.Op == syntax.RdrIn && c.output.listed
 		case duplicates:
 		case redirect.Op == syntax.RdrIn:
 			c.touch(sc.origin, []program.File{{Name: name, Role: program.Read}}, &program.Effect{})
-			in.source = fromFile
+			in.source, in.empty = fromFile, name == "/dev/null"
 		case !program.IsSink(name):
 			role := program.Write
 			if redirect.Op == syntax.RdrInOut {
@@ -123,6 +129,7 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 			raise(&c.part, action.Write, "writes to a file")
 			c.touch(sc.origin, []program.File{{Name: name, Role: role}}, &program.Effect{})
 			c.partial, c.strays = true, c.strays || !literally
+			c.truncatesUnknown = c.truncatesUnknown || role == program.Write && strings.Contains(name, program.Unknown)
 			c.redirected = append(c.redirected, name)
 		}
 	}
@@ -132,6 +139,11 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 // takeInput judges standard input where the program runs it.
 func (c *command) takeInput() {
 	language, in := c.innermost.Input, c.inner.input
+	if c.innermost.SendsInput && c.spend(len(in.text)) {
+		var effect program.Effect
+		effect.Inspect(program.Request, in.text)
+		raise(&c.part, effect.Class, effect.Why)
+	}
 	if language == "" {
 		return
 	}
@@ -150,5 +162,7 @@ func (c *command) takeInput() {
 		effect.Inspect(language, in.text)
 		raise(&c.part, effect.Class, effect.Why)
 		c.touch(c.inner.origin, effect.Files, &effect)
+		c.takeFacts(&effect)
+		c.runsCode = c.runsCode || language == program.Code && strings.Contains(in.text, program.Unknown)
 	}
 }

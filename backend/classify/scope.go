@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"byleave/backend/action"
 	"byleave/backend/classify/program"
 	"byleave/backend/classify/verb"
 )
@@ -23,6 +24,9 @@ type scope struct {
 	remote, wrapped bool
 	// loose is set when the source itself holds computed text.
 	loose bool
+	// givenListed is set when its arguments are names that a listing put out. found, if known, covers all those of find.
+	givenListed bool
+	found       []action.Path
 	// local is where the command that leads to another machine runs.
 	local origin
 }
@@ -53,6 +57,8 @@ type state struct {
 	settings string
 	// tainted is set once a setting may change what a harmless program does.
 	tainted bool
+	// unusual is set once there is a setting that Allow patterns may not pass over.
+	unusual bool
 	// volatile is set once something unseen, such as a function, may change any value.
 	volatile bool
 }
@@ -67,7 +73,7 @@ type variable struct {
 
 var (
 	// harmlessSettings only shape a program's output.
-	harmlessSettings = verb.NewSet("LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE GREP_COLORS GREP_COLOR LS_COLORS TIME_STYLE BLOCK_SIZE CI GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT")
+	harmlessSettings = verb.NewSet("LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE GREP_COLORS GREP_COLOR LS_COLORS TIME_STYLE BLOCK_SIZE CI GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION")
 	// powerfulVariables act without an export: the shell reads them, or they are exported already.
 	powerfulVariables = []string{
 		"PATH", "path", "RIPGREP_*", "CDPATH", "FPATH", "MANPATH", "HOME", "IFS", "ENV", "SHELL", "SHELLOPTS", "BASH*", "PS0", "PS1", "PS2", "PS4", "PROMPT_COMMAND",
@@ -78,7 +84,7 @@ var (
 )
 
 func isHarmlessSetting(name, value string) bool {
-	return harmlessSettings.Has(name) || strings.HasPrefix(name, "LC_") || (name == "PAGER" || name == "GIT_PAGER") && (value == "cat" || value == "")
+	return harmlessSettings.Has(name) || strings.HasPrefix(name, "LC_") || (name == "PAGER" || name == "GIT_PAGER" || name == "GH_PAGER" || name == "AWS_PAGER") && (value == "cat" || value == "")
 }
 
 func changesWhatRuns(name string) bool {
@@ -94,7 +100,7 @@ func (s *state) assign(name string, value word, exported bool) (risky bool) {
 		k.addDigest('s', s.settings)
 		k.add('=', name)
 		k.addWord(value)
-		s.settings = k.digest()
+		s.settings, s.unusual = k.digest(), s.unusual || !isOrdinarySetting(name, value)
 	}
 	s.tainted = s.tainted || risky
 	if name == "IFS" || name == "CDPATH" || name == "GLOBIGNORE" {
@@ -189,5 +195,5 @@ func (s *state) noteSetting(text string) {
 	var k keyBuilder
 	k.addDigest('s', s.settings)
 	k.add('t', text)
-	s.settings = k.digest()
+	s.settings, s.unusual = k.digest(), true
 }

@@ -23,8 +23,10 @@ type shellWork struct {
 	// output is that of the latest simple command.
 	output  output
 	printed []printedFiles
-	// printedOpened and printedChanged count those already followed to a read and to a change.
-	printedOpened, printedChanged int
+	// printedOpened and printedChanged count those already followed to a read, a search and a change.
+	printedOpened, printedSearched, printedChanged int
+	// listed says of each variable whether it holds names that a listing put out.
+	listed map[string]bool
 	// changedFiles is set once a command so far is more than a read.
 	changedFiles bool
 	// rounds is the product of the open loops' item counts; inLoop finds their parts by text.
@@ -110,7 +112,9 @@ func (j *job) statement(sc *scope, stmt *syntax.Stmt) {
 	case nil:
 		j.simple(sc, stmt, &syntax.CallExpr{})
 	case *syntax.CallExpr:
-		j.simple(sc, stmt, cmd)
+		if !j.setsUpShell(sc, stmt, cmd) {
+			j.simple(sc, stmt, cmd)
+		}
 	default:
 		outer := *sc
 		if len(stmt.Redirs) > 0 {
@@ -234,7 +238,7 @@ func (j *job) pipeline(sc *scope, cmd *syntax.BinaryCmd) {
 		stage, start = *sc, len(j.digests)
 		stage.input = input{source: fromPipe}
 		if isSimple(previous) {
-			stage.input.text = j.output.text
+			stage.input.text, stage.input.listed, stage.input.empty = j.output.text, j.output.listed, j.output.empty
 		} else {
 			k.add('t', textOf(sc, previous.Pos(), previous.End())) // a loop's items are in no command
 		}
@@ -268,7 +272,11 @@ func (j *job) forLoop(sc *scope, loop *syntax.ForClause) {
 		j.repeat(sc, loop.Do)
 		return
 	}
-	items := j.globbed(sc.origin, j.expandWords(sc, iter.Items))
+	secrets := len(j.expandedSecrets)
+	words := j.expandWords(sc, iter.Items)
+	j.copySecrets(iter.Name.Value, secrets)
+	j.noteListed(iter.Name.Value, (len(words) > 0 || sc.givenListed) && !slices.ContainsFunc(words, func(w word) bool { return w.madeUp }))
+	items := j.globbed(sc.origin, words)
 	outerRounds := j.rounds
 	rounds := max(1, outerRounds) * len(items)
 	if rounds == 0 || rounds > maxRounds || loop.Select || j.commands > MaxCommands/10 {

@@ -50,7 +50,9 @@ func (j *job) toolCall(a *action.Action, from origin) {
 		}
 	}
 	r := reach{job: j, part: &part, from: from}
+	named := len(part.Paths)
 	r.files(call.Files)
+	j.judgeLoss(&part, part.Paths[named:], false)
 	j.noteUnseen(&part)
 	j.parts[0] = part
 }
@@ -59,6 +61,8 @@ func (j *job) toolCall(a *action.Action, from origin) {
 func absorb(part, other *action.Part) {
 	raise(part, other.Class, other.Why)
 	part.Guarded = cmp.Or(part.Guarded, other.Guarded)
+	part.Cleanup = part.Cleanup || other.Cleanup
+	part.Outward, part.OutwardWhy = part.Outward || other.Outward, cmp.Or(part.OutwardWhy, other.OutwardWhy)
 	part.Unseen = cmp.Or(part.Unseen, other.Unseen)
 	part.Folders, part.Lost = with(part.Folders, other.Folders...), part.Lost || other.Lost
 	part.Flash = cmp.Or(part.Flash, other.Flash)

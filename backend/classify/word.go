@@ -22,6 +22,8 @@ type word struct {
 	dynamic bool
 	// loose is set when computed text in it may turn into options.
 	loose bool
+	// madeUp is set when its computed text is not known to be a name that a listing put out.
+	madeUp bool
 }
 
 func literal(text string) word { return word{text: text, shown: text} }
@@ -33,9 +35,9 @@ type piece struct {
 
 // wordBuilder gathers the pieces of a word, which an unquoted variable can split into several.
 type wordBuilder struct {
-	pieces         []piece
-	done           []word
-	dynamic, loose bool
+	pieces                 []piece
+	done                   []word
+	dynamic, loose, madeUp bool
 	// started is set once the word has any text.
 	started bool
 	// home replaces a leading ~.
@@ -123,7 +125,7 @@ func (b *wordBuilder) joined() string {
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
 func (b *wordBuilder) endWord() {
-	w := word{text: b.joined(), dynamic: b.dynamic, loose: b.loose}
+	w := word{text: b.joined(), dynamic: b.dynamic, loose: b.loose, madeUp: b.madeUp}
 	w.shown = w.text
 	glob, quoted := false, false
 	for _, p := range b.pieces {

@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"slices"
 	"strings"
 
 	"byleave/backend/action"
@@ -72,7 +73,7 @@ func Code(text string) Findings {
 				continue // a string's prefix, as in f"…"
 			}
 			endCall()
-			found.Deletes = deletes(previous, name, after)
+			found.Deletes = deletes(previous, name, after, i > n && strings.IndexByte(".:>", text[i-n-1]) >= 0)
 			previous, call = name, name
 		default:
 			i++
@@ -91,16 +92,42 @@ func (f *Findings) addString(call, literal string) {
 	}
 }
 
-func deletes(previous, name, after string) bool {
+func deletes(previous, name, after string, isMethod bool) bool {
 	switch {
 	case previous == "def" || previous == "import" || previous == "function" || len(name) > maxKeywordBytes:
 		return false
 	case deleters.Has(name), bareDeleters.Has(name) && strings.HasPrefix(after, "()"):
 		return true
+	case isMethod && callsDeletion(previous, name, after):
+		return true
 	case name == "remove" && strings.HasPrefix(after, "({"): // a MongoDB filter
 		return true
 	}
 	return len(previous) <= maxKeywordBytes && qualifiedDeleters.Has(previous+"."+name)
+}
+
+var (
+	// ruinousVerbs start the name of a method that deletes, unless it works on one of inMemory.
+	ruinousVerbs = verb.NewSet("delete destroy drop truncate purge wipe terminate revoke")
+	inMemory     = verb.NewSet(`map set cache params headers seen visited np numpy df frame data duplicates nulls na nans level while first last columns vars
+		property attribute char text line node child contents window socket stream req res tree list arr array reflect math f file fh cookies`)
+)
+
+// callsDeletion reads a method's name, such as deleteIndex or destroy_by.
+func callsDeletion(receiver, name, after string) bool {
+	words := verb.Split(name)
+	if len(words) > 1 && (words[0] == "force" || words[0] == "batch" || words[0] == "bulk") {
+		words = words[1:]
+	}
+	if len(words) == 0 || !ruinousVerbs.Has(words[0]) || strings.HasPrefix(strings.TrimLeft(after, " "), "=") || words[0] == "terminate" && len(words) == 1 {
+		return false
+	}
+	if len(words) > 1 {
+		return !inMemory.Has(words[1]) && !slices.Contains([]string{"at", "count", "date", "time", "rate", "down", "shadow"}, words[1])
+	}
+	// A table in memory drops rows and columns by name, and a query builder drops nothing.
+	owner := verb.Split(receiver[:min(len(receiver), maxKeywordBytes)])
+	return words[0] != "drop" && (len(owner) == 0 || !inMemory.Has(owner[len(owner)-1])) || after == "" || after[0] == '\n'
 }
 
 // stringAt returns the content and the full length of the string that opens text.

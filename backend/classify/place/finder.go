@@ -34,9 +34,11 @@ type Finder struct {
 	listings map[string][]fs.DirEntry
 	projects map[string][2]string
 	footing  []pattern
+	ignores  map[string][]ignoreRule
+	indexes  map[string]index
 
-	effort, steps, matches int
-	stopped                bool
+	effort, steps, matches, guesses int
+	stopped                         bool
 }
 
 // StoppedShort reports whether an answer since the last call was left incomplete by a limit.

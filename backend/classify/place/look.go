@@ -121,8 +121,9 @@ func (f *Finder) readDir(dir string, limit int) (entries []fs.DirEntry, whole bo
 }
 
 // Entries lists a folder by name. It is empty for anything else.
-func (f *Finder) Entries(dir string) []fs.DirEntry {
-	dir = f.Resolve(dir)
+func (f *Finder) Entries(dir string) []fs.DirEntry { return f.entriesOf(f.Resolve(dir)) }
+
+func (f *Finder) entriesOf(dir string) []fs.DirEntry {
 	if entries, known := f.listings[dir]; known {
 		if !f.spend(len(entries) / 4) {
 			return nil

@@ -1,29 +1,54 @@
 package place
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/secret"
 	"byleave/backend/classify/verb"
 )
 
-// privateNames are private in any folder, unless they match publicNames.
+// names are patterns for a file's folded name.
+type names []string
+
+func (n names) match(base string) bool {
+	return slices.ContainsFunc(n, func(pattern string) bool { return verb.Match(pattern, base) })
+}
+
 var (
-	privateNames = []string{
-		".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars",
+	// privateNames are private in any folder, unless they match publicNames.
+	privateNames = names{
+		".env", ".env.*", ".env-*", ".env_*", "*.env", ".dev.vars", ".dev.vars.*",
 		"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
-		"*.pem", "*.key", "*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab", "*.ovpn",
-		"credentials.json", ".credentials.json", "client_secret*.json", "service-account*.json", "service_account*.json",
+		"*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab", "*.ovpn",
+		"credentials.json", ".credentials.json", "client_secret*.json", "secrets.toml", ".vault_pass*", ".vault-pass*",
 		"application_default_credentials.json", "kubeconfig", "*.kubeconfig", "*.tfstate", "*.tfstate.backup",
 		"byleave.db*",
 	}
-	publicNames = []string{
-		"*.example", "*.sample", "*.template", "*.dist", "*.tmpl", "*.defaults", "*.md", "example.env", "sample.env",
-		"*.pub", "known_hosts", "cacert.pem", "fullchain.pem", "cert.pem",
+	publicNames = names{
+		"*.example", "*.sample", "*.template", "*.dist", "*.tmpl", "*.defaults", "*.md", "example.env", "sample.env", "*.example.*", "*.sample.*",
+		"*.pub", "known_hosts*", "authorized_keys", "*.d.ts", ".env.schema",
 	}
+	// settingsNames are private when they give a secret a value.
+	settingsNames = names{
+		".npmrc", ".yarnrc", ".yarnrc.yml", "*bunfig.toml", ".pypirc", "pip.conf", "pip.ini", ".condarc", ".gemrc", "nuget.config", "settings.xml", "auth.toml",
+		"gradle.properties", "local.properties", "key*.properties", "signing.properties", "sentry.properties", ".sentryclirc", "rclone.conf", "wg*.conf",
+		".envrc", ".flaskenv", ".renviron", "*.tfvars", "*.tfvars.json", "local.settings.json", "wp-config.php", "*.publishsettings", ".gitconfig", ".wakatime.cfg",
+		"*service*account*.json", "*adminsdk*.json", "token.json", "secret.*", "secrets.*", "*.secret", "*.secrets", "credentials", "credentials.*",
+		".claude.json*", "*mcp*.json", "claude_desktop_config.json", "opencode.json*", ".aider.conf.yml",
+		".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".zshrc*", ".zshenv", ".zprofile", "config.fish", "fish_variables", ".*_history",
+	}
+	// settingsPlaces are so with the settings below them, also inside a private place.
+	settingsPlaces = newPatterns(map[string]string{"settings": `.claude/settings.json, .claude/settings.local.json, .codex/config.toml, .gemini/settings.json,
+		.qwen/settings.json, .continue/config.json, .continue/config.yaml, .config/zed/settings.json, .config/goose/config.yaml, .vscode/settings.json, user/settings.json,
+		.git/config, .config/git/config, .bundle/config, .cargo/config.toml, .aws/config, .ssh/config, .docker/config.json, .dbt/profiles.yml`})
+
+	codeFormats     = verb.NewSet(".go .py .js .mjs .cjs .jsx .ts .tsx .rb .rs .java .kt .c .h .cpp .cs .swift .html .css .rst .pyc .tf")
+	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt")
+	// settingsHints are parts of the names of files that now and then hold a secret.
+	settingsHints = []string{"secret", "cred", "token", "passw", "key", "auth", "config", "settings", "application", "database", "env", "local", "prod", "wrangler"}
 )
 
 // privatePlaces are private with everything below them.
@@ -31,13 +56,15 @@ var privatePlaces = newPatterns(map[string]string{
 	"keys": `.ssh, .gnupg, .password-store, .local/share/keyrings, library/keychains, .config/sops, .config/age,
 		etc/shadow, etc/gshadow, etc/ssl/private`,
 	"credentials": `.aws, .azure, .config/gcloud, .kube/config, .docker/config.json, .oci, .config/doctl, .config/rclone,
-		.netrc, _netrc, .git-credentials, .config/git/credentials, .config/gh/hosts.yml, .config/glab-cli, .npmrc, .pypirc, .pgpass, .my.cnf,
+		.netrc, _netrc, .git-credentials, .config/git/credentials, .config/gh/hosts.yml, .config/glab-cli, .pgpass, .my.cnf,
 		.s3cfg, .boto, .vault-token, .terraformrc, .terraform.d/credentials.tfrc.json, .cargo/credentials, .cargo/credentials.toml,
 		.gem/credentials, .codex/auth.json, .gemini/oauth_creds.json, .local/share/opencode/auth.json, .cache/huggingface/token,
 		.config/hub, .config/op, .config/hcloud, .config/scw, .config/stripe, .config/github-copilot, .config/containers/auth.json,
 		.config/configstore/firebase-tools.json, .config/netlify, .fly/config.yml, .wrangler/config, .aliyun, .bluemix, .databrickscfg,
-		.m2/settings.xml, .m2/settings-security.xml, .gradle/gradle.properties, .composer/auth.json, .config/composer/auth.json,
-		.mylogin.cnf, .pg_service.conf, .dockercfg, .htpasswd, .kaggle, .byleave/secrets`,
+		.m2/settings-security.xml, .composer/auth.json, .config/composer/auth.json,
+		.mylogin.cnf, .pg_service.conf, .dockercfg, .htpasswd, .kaggle,
+		.huggingface/token, .pulumi/credentials.json, .config/heroku, .config/ngrok, .ngrok2, .railway/config.json, .supabase/access-token, com.vercel.cli/auth.json,
+		.config/.wrangler, .snowsql/config, .mc/config.json, .config/argocd, .config/helm/registry, run/secrets, .secrets, .microsoft/usersecrets, .byleave/secrets`,
 	"browser profiles": `.mozilla, .thunderbird, .config/google-chrome, .config/chromium, .config/bravesoftware, .config/microsoft-edge,
 		.config/vivaldi, .config/opera, snap/chromium, .librewolf, .config/google-chrome-beta, .config/google-chrome-unstable,
 		com.google.chrome, org.chromium.chromium, com.brave.browser, application support/google/chrome, application support/chromium,
@@ -46,85 +73,99 @@ var privatePlaces = newPatterns(map[string]string{
 		appdata/roaming/mozilla`,
 })
 
-// Private reports whether either spelling of p holds secrets.
-func (f *Finder) Private(p action.Path) bool {
-	if privateByName(p.Given) || p.Resolved != p.Given && privateByName(p.Resolved) {
-		return true
-	}
-	resolved := fold(p.Resolved)
-	return f.DataDir != "" && strings.Contains(resolved, "/secrets") && below(resolved, fold(f.Resolve(f.DataDir))+"/secrets")
-}
+const (
+	// largestSettings is the most that is read of a file to clear it, and largestKey of one whose name gives no sign.
+	largestSettings = 256 << 10
+	largestKey      = 16 << 10
+	// maxGuesses is how many files one action opens although their names give no sure sign of a secret.
+	maxGuesses = 2000
+)
 
-func privateByName(name string) bool {
+// suspicion is what a file's name says of its secrets.
+type suspicion uint8
+
+const (
+	never suspicion = iota
+	// ifKey and ifPlain are guesses: the file is private if it holds a private key, or a value that looks like a secret.
+	ifKey
+	ifPlain
+	ifSet
+	unlessCertificate
+	always
+)
+
+func suspect(name string) suspicion {
 	name = fold(name)
 	base := path.Base(name)
-	matches := func(pattern string) bool { return verb.Match(pattern, base) }
-	if !slices.ContainsFunc(privateNames, matches) && privatePlaces.find(name, false) == "" {
-		return base == "environ" && strings.HasPrefix(name, "/proc/")
+	format := path.Ext(base)
+	found := never
+	switch {
+	case settingsPlaces.find(name, false) != "":
+		found = ifSet
+	case privateNames.match(base), privatePlaces.find(name, false) != "", base == "environ" && strings.HasPrefix(name, "/proc/"):
+		found = always
+	case codeFormats.Has(format):
+	case format == ".pem", format == ".key":
+		found = unlessCertificate
+	case settingsNames.match(base):
+		found = ifSet
+	case format != "" && format != base && format != ".asc" && !settingsFormats.Has(format),
+		strings.Contains(name, "/node_modules/"), strings.Contains(name, "/site-packages/"), strings.Contains(name, "/.git/"):
+	case slices.ContainsFunc(settingsHints, func(hint string) bool { return strings.Contains(base, hint) }):
+		found = ifPlain
+	default:
+		found = ifKey
 	}
-	return !slices.ContainsFunc(publicNames, matches)
-}
-
-// maxGlobs is how many globs a search may have before it counts as opening everything.
-const maxGlobs = 64
-
-// Filter says which files of a folder a search opens.
-type Filter struct {
-	// Hidden is set when it opens files whose names start with a dot.
-	Hidden bool
-	// Only, when not empty, are globs of which a name must match one, hidden or not.
-	// A glob that starts with ! excludes instead.
-	Only []string
-}
-
-func (s Filter) opens(name string) bool {
-	limited, excluded := false, false
-	for i, glob := range s.Only {
-		glob, excludes := strings.CutPrefix(glob, "!")
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/")
-		switch {
-		case excludes:
-			excluded = excluded || glob != "" && !strings.ContainsAny(glob, "[{") && matchesName(glob, name)
-		case matchesName(strings.ToLower(glob), strings.ToLower(name)) || strings.Contains(glob, action.UnknownWord):
-			return true
-		default:
-			// grep still opens what no glob matches, unless the first glob includes.
-			limited = limited || i == 0 || !s.Hidden
-		}
-	}
-	return !excluded && !limited && (s.Hidden || !strings.HasPrefix(name, "."))
-}
-
-// PrivateIn returns the private files that a search of p would open: those at
-// the top of the folder, or else p itself if it is private.
-func (f *Finder) PrivateIn(p action.Path, filter Filter) []action.Path {
-	if len(filter.Only) > maxGlobs {
-		filter = Filter{Hidden: true}
-	}
-	var found []action.Path
-	inData := f.DataDir != "" && p.Resolved == f.Resolve(f.DataDir)
-	inPrivate := f.Private(p)
-	for _, entry := range f.Entries(p.Resolved) {
-		name := entry.Name()
-		// Most entries are settled by name, without another look at the disk.
-		suspect := inData || inPrivate || entry.Type()&fs.ModeSymlink != 0 || privateByName(p.Resolved+separator+name)
-		if !suspect || !filter.opens(name) || entry.IsDir() && name == ".env" { // a Python environment
-			continue
-		}
-		if child := f.Path(p.Given, name); f.Private(child) {
-			found = append(found, child)
-		}
-	}
-	if len(found) == 0 && inPrivate {
-		return append(found, p)
-	}
-	// A glob that names a private file outright finds it at any depth.
-	for _, glob := range filter.Only {
-		if len(found) == 0 && !strings.HasPrefix(glob, "!") && !strings.Contains(glob, action.UnknownWord) {
-			if named := f.Path(p.Given, strings.TrimRight(path.Base(glob), "*")); privateByName(named.Given) {
-				found = append(found, named)
-			}
-		}
+	if found != never && publicNames.match(base) {
+		return never
 	}
 	return found
+}
+
+// IsPrivate reports whether the file at an absolute path holds secrets, or the folder holds nothing else.
+// It opens a file only where the name leaves a doubt. Byleave's own folder takes a [Finder].
+func IsPrivate(path string) bool {
+	var f Finder
+	return f.Private(action.Path{Given: path, Resolved: f.Resolve(path)})
+}
+
+// PrivateByName reports whether a file that cannot be looked at must be taken to hold secrets.
+func PrivateByName(p action.Path) bool { return max(suspect(p.Given), suspect(p.Resolved)) >= ifSet }
+
+// Private reports whether p holds secrets, going by either spelling.
+func (f *Finder) Private(p action.Path) bool {
+	level := suspect(p.Given)
+	if p.Resolved != p.Given {
+		level = max(level, suspect(p.Resolved))
+	}
+	if level == always {
+		return path.Base(fold(p.Given)) != ".env" || !f.IsDir(p.Resolved) // a Python environment
+	}
+	resolved := fold(p.Resolved)
+	if f.DataDir != "" && strings.Contains(resolved, "/secrets") && below(resolved, fold(f.Resolve(f.DataDir))+"/secrets") {
+		return true
+	}
+	return level != never && f.holdsSecret(p.Resolved, level)
+}
+
+func (f *Finder) holdsSecret(file string, level suspicion) bool {
+	if level < ifSet {
+		if f.guesses++; f.guesses > maxGuesses {
+			return false
+		}
+		content, _ := f.ReadFile(file, largestKey)
+		text := string(content)
+		// Source code and fixtures mention the marks of a key too.
+		isKey := strings.HasPrefix(text, "-----BEGIN") || strings.HasPrefix(text, "# created:") || strings.Contains(text, `"private_key"`)
+		return isKey && secret.KeyIn(text) || level == ifPlain && secret.PlainlyIn(text)
+	}
+	if !f.IsFile(file) {
+		return false
+	}
+	content, whole := f.ReadFile(file, largestSettings)
+	text := string(content)
+	if level == unlessCertificate {
+		return !whole || secret.KeyIn(text) || text != "" && (!strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "Static key"))
+	}
+	return !whole || strings.Contains(text, "\x00") || secret.In(text)
 }

@@ -198,19 +198,19 @@ func (a *arguments) has(names ...string) bool {
 
 // holds reports whether a rule of the command at applies.
 func (a *arguments) holds(r *rule, at *command) bool {
-	for _, when := range r.when {
-		met := when.atLeast > 0 && len(a.operands) >= when.atLeast
-		for _, test := range when.options {
-			met = met || slices.ContainsFunc(a.options, func(o given) bool { return o.at == at && o.meets(test) })
-		}
-		for _, pattern := range when.operands {
-			met = met || slices.ContainsFunc(a.operands, func(operand string) bool { return verb.Match(pattern, strings.ToLower(operand)) })
-		}
-		if !met {
-			return false
-		}
+	return !slices.ContainsFunc(r.when, func(when condition) bool { return !a.meets(when, at) })
+}
+
+// meets tests a condition against the options of one command or, if at is nil, of any.
+func (a *arguments) meets(when condition, at *command) bool {
+	met := when.atLeast > 0 && len(a.operands) >= when.atLeast
+	for _, test := range when.options {
+		met = met || slices.ContainsFunc(a.options, func(o given) bool { return (at == nil || o.at == at) && (o.meets(test) || test == "-*") })
 	}
-	return true
+	for _, pattern := range when.operands {
+		met = met || slices.ContainsFunc(a.operands, func(operand string) bool { return verb.Match(pattern, strings.ToLower(operand)) })
+	}
+	return met
 }
 
 // meets tests an option against "--name" or "--name=pattern".

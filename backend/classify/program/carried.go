@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +27,7 @@ func (j *judgement) noticeCarried() {
 			j.noticeText("", operand)
 		}
 	}
+	j.noticeLaunched()
 	for i, word := range j.tail {
 		switch {
 		case i+1 == len(j.tail):
@@ -33,6 +36,31 @@ func (j *judgement) noticeCarried() {
 			return
 		case commandOptions.Has(word):
 			j.inspectLine(j.tail[i+1], j.depth)
+		}
+	}
+}
+
+// launchWords come before the command that a launcher runs, as in "ddev exec rm x".
+var launchWords = verb.NewSet("exec run ssh console shell sh develop execute x dlx rsh enter -c -C -x")
+
+// noticeLaunched finds a known program among the leading words of one that may start it.
+func (j *judgement) noticeLaunched() {
+	root, _ := programs() // judge has checked the error
+	launches := false
+	for i, word := range j.tail[:min(len(j.tail), maxPhraseWords)] {
+		first, rest, isLine := strings.Cut(word, " ")
+		known, _ := root.find(path.Base(first))
+		switch {
+		case launchWords.Has(word):
+			launches = true
+		case finalVerbs.Has(word) && !launches:
+			return
+		case known == unknown || !slices.Contains(j.operands, word):
+		case isLine && launches && rest != "":
+			j.inspectLine(word, j.depth)
+		case !isLine && (launches || i+1 < len(j.tail) && (j.leaf() == unknown || scriptRunners.Has(j.Program))):
+			j.inspectWords(j.tail[i:], j.depth)
+			return
 		}
 	}
 }
@@ -66,6 +94,8 @@ func (e *Effect) inspectWords(words []string, depth int) {
 		if inner.Class == action.Destructive {
 			e.Raise(inner.Class, inner.Why)
 		}
+		e.Reveals, e.Outward = cmp.Or(e.Reveals, inner.Reveals), cmp.Or(e.Outward, inner.Outward)
+		e.Variables = append(e.Variables, inner.Variables...)
 		for _, line := range inner.Scripts {
 			e.inspectLine(line, depth+1)
 		}
@@ -79,6 +109,6 @@ func graphQL(j *judgement) {
 		document, ok := strings.CutPrefix(o.value, "query=")
 		return ok && inline.GraphQL(document) == action.Destructive
 	}) {
-		j.Raise(action.Destructive, "asks a server to delete something")
+		j.Raise(action.Destructive, whyRequest)
 	}
 }

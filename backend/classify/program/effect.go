@@ -2,7 +2,10 @@
 // is in tables/*.txt, whose format tables/README.md describes. It does no I/O.
 package program
 
-import "byleave/backend/action"
+import (
+	"byleave/backend/action"
+	"byleave/backend/classify/place"
+)
 
 // Unknown stands for the stretch of a word that is settled only when it runs.
 const Unknown = action.UnknownWord
@@ -67,8 +70,14 @@ type Effect struct {
 	// Program is the base name of the program.
 	Program string
 	Class   action.Class
-	// Why and Guarded complete "It …".
-	Why, Guarded string
+	// Why and Guarded complete "It …". So do Outward, if it acts beyond the project, and Reveals, if it prints secrets.
+	Why, Guarded, Outward, Reveals string
+	// Variables are those whose values it takes from the environment and may print.
+	Variables []string
+	// RunsComputed is set when code or a statement that it is given has computed text in it.
+	RunsComputed bool
+	// ShowsGitSettings is set when it prints git's settings, where an address can hold a token.
+	ShowsGitSettings bool
 	// Edit is set when all that it changes is in Files.
 	Edit bool
 	// Numeric is set when all that it prints is a number or a hash.
@@ -88,11 +97,22 @@ type Effect struct {
 	Files   []File
 	// Keeps is set when it leaves alone, or backs up, a file that is in its way.
 	Keeps bool
-	// Globs limit its searches. One that starts with ! excludes.
-	Globs []string
+	// Removes is set when all that makes it destructive is that it deletes the Files with the role Change.
+	Removes bool
+	// Empties is set when it leaves nothing in the files that it writes.
+	Empties bool
+	// Resets is a branch that it overwrites if there is one.
+	Resets string
+	// Filter limits its searches, and the names that it prints.
+	Filter place.Filter
+	// Lists is set when it prints only names of files that it has searched, or that are Printed or no secret.
+	// Relays is set when it prints only lines of its input.
+	Lists, Relays bool
 	// Printed are files whose names it prints, for another command to open.
 	Printed []File
-	Hosts   []string
+	// OnlyFiles is set when none of those names is taken for a folder's.
+	OnlyFiles bool
+	Hosts     []string
 
 	// Wrapped is the command that it stands for, with the variable Settings.
 	Wrapped  []string
@@ -104,6 +124,8 @@ type Effect struct {
 	WindowsScripts []string
 	// Input is Shell, Code or SQL when it runs what arrives on standard input.
 	Input Role
+	// SendsInput is set when standard input is the body of an HTTP request.
+	SendsInput bool
 	// Feeds is set when it adds computed arguments to what it runs.
 	Feeds bool
 	// Remote is set when what it runs is on another machine or in a container.
@@ -122,11 +144,12 @@ func (e *Effect) Raise(class action.Class, why string) {
 
 // Reasons that several places give.
 const (
-	WhyOpaque   = "runs text that cannot be inspected"
-	WhyLooks    = "only looks"
-	WhyEdits    = "changes files"
-	WhyNetwork  = "uses the network"
-	whyDeletes  = "deletes or discards something"
-	whyDatabase = "deletes data from a database"
-	WhyRuns     = "runs a program that can change things"
+	WhyOpaque      = "runs text that cannot be inspected"
+	WhyEnvironment = "prints the environment"
+	WhyLooks       = "only looks"
+	WhyEdits       = "changes files"
+	WhyNetwork     = "uses the network"
+	whyDeletes     = "deletes or discards something"
+	whyDatabase    = "deletes data from a database"
+	WhyRuns        = "runs a program that can change things"
 )

@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type judgement struct {
 	flash action.Flash
 	// hasProgram is set once the call names what it runs, so that its input is only data.
 	hasProgram bool
+	// redirected is set when a global option changes what runs, or where; sends when it sends data over HTTP.
+	redirected, sends bool
 	// depth counts the pieces of code that this call was found in.
 	depth int
 }
@@ -33,20 +36,30 @@ type judgement struct {
 // Judge says what a call does. Words must not be empty.
 func Judge(call Call) Effect { return judge(call, 0) }
 
-func judge(call Call, depth int) Effect {
-	root, err := programs()
-	if err != nil {
-		return Effect{Class: action.Destructive, Why: "cannot be judged: " + err.Error()}
+// parseCall sorts a call's words. Only a listed program can be proved to read.
+func parseCall(call Call, depth int) (j *judgement, listed bool, err error) {
+	root, tableErr := programs()
+	_, phraseErr := phrases()
+	if err = errors.Join(tableErr, phraseErr); err != nil {
+		return nil, false, err
 	}
+	j = &judgement{call: call, depth: depth}
+	_, j.Program = path.Split(strings.ReplaceAll(call.Words[0], `\`, "/"))
+	program, listed := root.find(j.Program)
+	j.path = append(make([]*command, 0, 3), program)
+	j.parse(call.Words[1:])
+	return j, listed, nil
+}
+
+func judge(call Call, depth int) Effect {
 	dir, name := path.Split(strings.ReplaceAll(call.Words[0], `\`, "/"))
 	if strings.Contains(name, Unknown) {
 		return Effect{Program: Unknown, Class: action.Destructive, Why: "runs a program whose name is settled only when it runs"}
 	}
-	j := &judgement{call: call, depth: depth}
-	j.Program = name
-	program, listed := root.find(name)
-	j.path = append(make([]*command, 0, 3), program)
-	j.parse(call.Words[1:])
+	j, listed, err := parseCall(call, depth)
+	if err != nil {
+		return Effect{Class: action.Destructive, Why: "cannot be judged: " + err.Error()}
+	}
 	j.applyRules()
 	if j.onlyAsksVersion() {
 		j.Effect = Effect{Program: name, Class: action.Read, Why: WhyLooks}
@@ -116,6 +129,7 @@ func (j *judgement) applyRules() {
 		for i := range parent.rules {
 			if r := &parent.rules[i]; r.when[0].atLeast == 0 && j.holds(r, parent) {
 				j.Raise(r.kind.class, r.why)
+				j.redirected = true
 				if r.traits&guarded != 0 && j.Class != action.Read {
 					j.Guarded = r.why
 				}
@@ -132,6 +146,8 @@ func (j *judgement) applyRules() {
 }
 
 func (j *judgement) finish() {
+	j.Removes = j.rule.traits&removes != 0
+	j.noteFilter()
 	if j.rule.special != nil {
 		j.rule.special(j)
 	}
@@ -148,11 +164,16 @@ func (j *judgement) finish() {
 		}
 		j.noticeCarried()
 	}
+	j.noticePhrases()
 	if !j.hasProgram && j.rule.input != text {
 		j.Input = j.rule.input
 	}
 	j.Numeric = j.rule.traits&numeric != 0 && j.Class == action.Read && j.Files == nil
 	j.Keeps = j.rule.traits&keeps != 0
+	j.Empties = j.Empties || j.rule.traits&empties != 0
+	j.ShowsGitSettings = j.rule.traits&gitSettings != 0 && (len(j.operands) == 0 || j.names[0] == "remote" || j.has("--get-regexp", "--regexp") || strings.HasSuffix(j.operands[0], "url"))
+	j.Lists = j.Lists || j.rule.traits&(lists|prints) != 0
+	j.Relays = j.rule.traits&relays != 0 && len(j.Files) == 0 && !j.has("-o", "--only-matching")
 	j.addSynonyms()
 	j.Remote = j.rule.traits&remote != 0
 	if j.Class == action.Device {
@@ -160,5 +181,31 @@ func (j *judgement) finish() {
 		flash.Operation = j.rule.kind.operation
 		flash.Erase = j.rule.traits&erases != 0 || flash.Operation == "erase"
 		j.Flash, j.Exact = &flash, j.rule.traits&exact != 0 || j.leaf() == unknown
+	}
+}
+
+// noticePhrases applies what cuts across the tables: previews, look-ups, secrets and outward acts.
+func (j *judgement) noticePhrases() {
+	previews := j.lowerPreview()
+	help := previews && j.asksHelp()
+	// A package manager hands such options on to the script.
+	if !previews || scriptRunners.Has(j.Program) {
+		j.noticeTasks()
+	}
+	j.lowerLookUp()
+	if p := j.says("secret", false); p != nil && !help {
+		j.Reveals = cmp.Or(p.why, "prints a stored credential")
+	}
+	if j.Class != action.Read && (!help || scriptRunners.Has(j.Program)) {
+		j.Outward = cmp.Or(j.outward(), j.Outward)
+	}
+}
+
+func (j *judgement) noteFilter() {
+	has := func(t trait) bool { return j.rule.traits&t != 0 }
+	j.Filter.PathGlobs, j.Filter.Follows = has(pathGlobs), has(follows)
+	j.Filter.Ignores, j.Filter.Tracked = has(ignores) && !has(unignores), has(tracked) && !has(unignores)
+	if has(shallow) && !has(deep) {
+		j.Filter.Depth = 1
 	}
 }

@@ -1,9 +1,13 @@
 package program
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"byleave/backend/action"
 	"byleave/backend/classify/inline"
@@ -16,6 +20,9 @@ const (
 	folder   Role = "folder"
 	glob     Role = "glob"
 	skip     Role = "skip"
+	skipDir  Role = "skipdir"
+	fileType Role = "type"
+	levels   Role = "depth"
 	host     Role = "host"
 	address  Role = "url"
 	data     Role = "data"
@@ -36,9 +43,25 @@ const (
 
 var allRoles = []Role{
 	Any, Name, List, Read, Search, Skim, Write, Append, Update, Change, Fill, Copy, Move, Link, Into, Shell, Code, SQL,
-	text, chdir, folder, glob, skip, host, address, data, revision, mount, sed, awk, source, device, target, firmware,
+	text, chdir, folder, glob, skip, skipDir, fileType, levels, host, address, data, revision, mount, sed, awk, source, device, target, firmware,
 	wrapped, script, shellLine, windowsLine,
 }
+
+// fileTypes are the names that rg's common types select. Any other may select anything.
+var fileTypes = map[string]string{
+	"go": "*.go", "py": "*.{py,pyi}", "python": "*.{py,pyi}", "js": "*.{js,jsx,mjs,cjs,vue}", "ts": "*.{ts,tsx,mts,cts}", "typescript": "*.{ts,tsx,mts,cts}", "rust": "*.rs",
+	"java": "*.{java,jsp,jspx,properties}", "kotlin": "*.{kt,kts}", "c": "*.{c,h}", "cpp": "*.{c,cc,cpp,cxx,h,hh,hpp}", "cs": "*.cs", "csharp": "*.cs", "swift": "*.swift",
+	"ruby": "*.{rb,rake,gemspec}", "php": "*.php", "md": "*.{md,mdx}", "markdown": "*.{md,mdx}", "css": "*.{css,scss}", "html": "*.{htm,html}", "sql": "*.sql",
+	"json": "*.json", "yaml": "*.{yaml,yml}", "toml": "*.toml", "vue": "*.vue", "svelte": "*.svelte",
+}
+
+// writtenBy finds the files that a script of sed or awk writes.
+var writtenBy = sync.OnceValue(func() map[Role]*regexp.Regexp {
+	return map[Role]*regexp.Regexp{
+		sed: regexp.MustCompile(`(?m)(?:^|[^\w ]|\d|[/|#][gpiI]+) *[wW](?: +|\b)(\S+)$`),
+		awk: regexp.MustCompile(`>\s*"([^"]+)"`),
+	}
+})
 
 const (
 	// maxCodeDepth bounds commands inside code inside commands.
@@ -136,9 +159,17 @@ func (j *judgement) take(role Role, word string) {
 		j.Folders = append(j.Folders, word)
 		j.takeFile(Name, word)
 	case glob:
-		j.Globs = append(j.Globs, word)
+		j.Filter.Globs = append(j.Filter.Globs, word)
 	case skip:
-		j.Globs = append(j.Globs, "!"+word)
+		j.Filter.Globs = append(j.Filter.Globs, "!"+word)
+	case skipDir:
+		if !strings.ContainsAny(word, "[{") {
+			j.Filter.SkipDirs = append(j.Filter.SkipDirs, strings.TrimSuffix(word, "/"))
+		}
+	case fileType:
+		j.Filter.Types = append(j.Filter.Types, cmp.Or(fileTypes[word], "*"))
+	case levels:
+		j.Filter.Depth, _ = strconv.Atoi(word) // what is no number sets no limit
 	case host, address:
 		j.takeAddress(word)
 	case data: // curl's "@file" and "name=@file"
@@ -182,14 +213,33 @@ func (j *judgement) takeProgram(role Role, program string) {
 		if computed || !inline.SedOnlyPrints(program) {
 			j.Raise(action.Write, "has a script that may write files or run commands")
 			j.mentionWords(program)
+			j.takeWritten(role, program)
 		}
+		j.Empties = j.Empties || j.has("-i", "-I", "--in-place") && slices.Contains([]string{"d", "1,$d", "/^/d", "/.*/d"}, strings.ReplaceAll(program, " ", ""))
 	case awk:
 		if computed || !inline.AwkOnlyPrints(program) {
 			j.Raise(action.Write, "has a script that may write files or run commands")
 			j.inspect(Code, program, j.depth)
+			j.takeWritten(role, program)
 		}
+		j.noteVariables(program)
 	default:
+		j.RunsComputed = j.RunsComputed || computed
 		j.inspect(role, program, j.depth)
+	}
+}
+
+func (j *judgement) takeWritten(language Role, program string) {
+	for _, match := range writtenBy()[language].FindAllStringSubmatch(program, maxVerbBytes) {
+		j.takeFile(Append, match[1])
+	}
+}
+
+// noteVariables takes in what a piece of code reads from the environment.
+func (e *Effect) noteVariables(program string) {
+	names, whole := inline.Environment(program)
+	if e.Variables = append(e.Variables, names...); whole {
+		e.Reveals = WhyEnvironment
 	}
 }
 
@@ -212,7 +262,17 @@ func (e *Effect) inspect(language Role, program string, depth int) {
 		}
 		return
 	}
+	if language == Request {
+		if inline.BodyDeletes(program) {
+			e.Raise(action.Destructive, whyRequest)
+		}
+		return
+	}
+	e.noteVariables(program)
 	found := inline.Code(program)
+	for _, name := range inline.Emptied(program) {
+		e.Files, e.Empties = append(e.Files, File{name, Write}), true
+	}
 	if found.Deletes {
 		e.Raise(action.Destructive, "runs code that deletes something")
 	}

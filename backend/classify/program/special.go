@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"byleave/backend/action"
-	"byleave/backend/classify/verb"
+	"byleave/backend/classify/inline"
 )
 
 // specials read the few grammars that a table line cannot state. It is filled
@@ -17,78 +17,8 @@ var specials map[string]func(*judgement)
 func init() {
 	specials = map[string]func(*judgement){
 		"find": find, "fd": fd, "xargs": xargs, "parallel": parallel, "eval": eval, "dd": dd, "tar": tar,
-		"checkout": gitCheckout, "openocd": openocd, "log": byleaveLog, "download": download, "words": statementWords,
-		"sed": sedBackup, "graphql": graphQL,
-	}
-}
-
-// foundName stands for a name that find puts out, which never starts with a dash.
-const foundName = "./" + Unknown
-
-var (
-	findFlags = verb.NewSet(`-H -L -P -E -X -x -s -d ! ( ) , -a -and -o -or -not -print -print0 -ls -prune -quit -true -false -empty -depth
-		-readable -writable -executable -nouser -nogroup -xdev -mount -follow -daystart -noleaf -ignore_readdir_race -nowarn`)
-	findTests = verb.NewSet(`-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size -perm
-		-user -group -uid -gid -links -inum -samefile -fstype -maxdepth -mindepth -mtime -atime -ctime -mmin -amin -cmin -Btime -used
-		-anewer -cnewer -mnewer -Bmin -flags -context -printf`)
-	findNames   = verb.NewSet("-name -iname")
-	findRunners = verb.NewSet("-exec -execdir -ok -okdir")
-	findWriters = verb.NewSet("-fprint -fprint0 -fprintf -fls")
-)
-
-func find(j *judgement) {
-	j.unproved, j.Files, j.Hosts = false, nil, nil
-	var starts []string
-	role, negated, tested := List, false, false
-	for words := j.tail; len(words) > 0; {
-		word := words[0]
-		words = words[1:]
-		switch {
-		case findRunners.Has(word):
-			end := 0
-			for end < len(words) && words[end] != ";" && (words[end] != "+" || end == 0 || words[end-1] != "{}") {
-				end++
-			}
-			if end > 0 {
-				command := replaced(words[:end], "{}", foundName)
-				if end < len(words) && words[end] == "+" {
-					command = append(command, foundName) // a second name can be an output, as for uniq
-				}
-				j.Commands = append(j.Commands, command)
-			}
-			words = words[min(end+1, len(words)):]
-		case word == "-delete":
-			j.Raise(action.Destructive, "deletes files")
-			role = Change
-		case findWriters.Has(word) && len(words) > 0:
-			j.takeFile(Write, words[0])
-			words = words[1:]
-		case (findTests.Has(word) || strings.HasPrefix(word, "-newer")) && len(words) > 0:
-			if findNames.Has(word) {
-				j.Globs = append(j.Globs, words[0])
-			}
-			words, tested = words[1:], true
-		case findFlags.Has(word):
-			negated = negated || word == "!" || word == "-not" || word == "-prune" || word == ","
-			if word == "-o" || word == "-or" {
-				at := len(j.tail) - len(words) - 1
-				negated = negated || at < 2 || len(words) == 0 || !findNames.Has(j.tail[at-2]) || !findNames.Has(words[0])
-			}
-		case strings.HasPrefix(word, "-") || strings.HasPrefix(word, Unknown) && (tested || len(starts) > 0):
-			j.unproved = true
-		case !tested:
-			starts = append(starts, word)
-		}
-	}
-	if negated {
-		j.Globs = nil
-	}
-	if len(starts) == 0 {
-		starts = []string{"."}
-	}
-	for _, start := range starts {
-		j.Files = append(j.Files, File{start, role})
-		j.Printed = append(j.Printed, File{start, Search})
+		"checkout": gitCheckout, "openocd": openocd, "log": byleaveLog, "request": request, "words": statementWords,
+		"sed": sedBackup, "graphql": graphQL, "env": env, "printenv": printenv, "jq": jq, "set": set, "reset": resetsBranch, "rg": rg, "gitgrep": gitGrep, "listed": gitListed, "cargo": cargoClean,
 	}
 }
 
@@ -104,8 +34,14 @@ func fd(j *judgement) {
 	i := slices.IndexFunc(j.tail, func(word string) bool {
 		return word == "-x" || word == "-X" || word == "--exec" || word == "--exec-batch"
 	})
+	for _, o := range j.options {
+		if o.name == "-e" || o.name == "--extension" {
+			j.OnlyFiles = true
+			j.Filter.Types = append(j.Filter.Types, "*."+strings.TrimPrefix(o.value, "."))
+		}
+	}
 	if i >= 0 && i+1 < len(j.tail) {
-		j.Commands = append(j.Commands, append(replaced(j.tail[i+1:], "{}", foundName), foundName))
+		j.Commands = append(j.Commands, append(replaced(j.tail[i+1:], "{}", FoundName), FoundName))
 	}
 }
 
@@ -165,6 +101,9 @@ func dd(j *judgement) {
 		switch key, name, _ := strings.Cut(operand, "="); key {
 		case "if":
 			j.takeFile(Read, name)
+			j.Empties = j.Empties || name == "/dev/null" || name == "/dev/zero"
+		case "count":
+			j.Empties = j.Empties || name == "0"
 		case "of":
 			j.takeFile(Write, name)
 		}
@@ -195,6 +134,7 @@ func tar(j *judgement) {
 
 // gitCheckout tells switching branches from overwriting files, which git spells alike.
 func gitCheckout(j *judgement) {
+	resetsBranch(j)
 	if len(j.operands) == 0 || j.has("-b", "-B", "--orphan", "-t", "--track", "--detach") {
 		return
 	}
@@ -259,5 +199,98 @@ func statementWords(j *judgement) {
 		if start+1 < len(j.operands) {
 			j.take(SQL, j.operands[start+1])
 		}
+	}
+}
+
+func resetsBranch(j *judgement) {
+	for _, o := range j.options {
+		if o.at == j.leaf() && (o.name == "-B" || o.name == "-C" || o.name == "--force-create") {
+			j.Resets = o.value
+		}
+	}
+}
+
+// rg reads -u, which lifts one more filter each time.
+func rg(j *judgement) {
+	count := 0
+	for _, word := range j.tail {
+		if word == "--unrestricted" {
+			count++
+		} else if len(word) > 1 && word[0] == '-' && word[1] != '-' {
+			count += strings.Count(word, "u")
+		}
+	}
+	j.Filter.Hidden = count > 1
+	if j.has("--type-add") {
+		j.Filter.Types = nil
+	}
+}
+
+// cargoClean knows where cargo builds, unless it is told otherwise.
+func cargoClean(j *judgement) {
+	if !j.has("--target-dir", "--manifest-path", "--config") {
+		j.Files, j.Removes = append(j.Files, File{"target", Change}), true
+	}
+}
+
+func env(j *judgement) {
+	if j.Wrapped == nil && j.Scripts == nil && !j.has("-i", "--ignore-environment") {
+		j.Reveals = WhyEnvironment
+	}
+}
+
+func printenv(j *judgement) {
+	if j.Variables = j.operands; len(j.operands) == 0 {
+		j.Reveals = WhyEnvironment
+	}
+}
+
+func set(j *judgement) {
+	if len(j.tail) == 0 {
+		j.Reveals = WhyEnvironment
+	}
+}
+
+// jq finds the environment in a filter of jq or yq.
+func jq(j *judgement) {
+	for _, operand := range j.operands {
+		names, whole := inline.FilterEnvironment(operand)
+		if j.Variables = append(j.Variables, names...); whole {
+			j.Reveals = WhyEnvironment
+		}
+	}
+}
+
+// gitListed takes operands such as '*.go' for patterns, which git matches at any depth.
+func gitListed(j *judgement) {
+	j.OnlyFiles = j.names[0] == "ls-files"
+	isPattern := func(word string) bool { return strings.HasPrefix(word, "*") && !strings.Contains(word, "/") }
+	if len(j.operands) > 0 && !slices.ContainsFunc(j.operands, func(word string) bool { return !isPattern(word) }) {
+		j.Filter.Globs, j.Printed = j.operands, []File{{".", Search}}
+	} else if slices.ContainsFunc(j.operands, func(word string) bool { return strings.ContainsAny(word, "*:") }) || j.names[0] == "ls-tree" {
+		j.Printed = []File{{".", Search}}
+	}
+}
+
+// gitGrep searches the working folder unless it is given plain paths: its other operands are revisions or patterns.
+func gitGrep(j *judgement) {
+	var patterns []string
+	plain := false
+	for _, file := range j.Files {
+		switch {
+		case j.call.Exists != nil && j.call.Exists(path.Join(j.Dir, file.Name)):
+			plain = true
+		case strings.HasPrefix(file.Name, "*") && !strings.Contains(file.Name, "/"):
+			patterns = append(patterns, file.Name)
+		case strings.ContainsAny(file.Name, "*:"):
+			j.Files = append(j.Files, File{".", Search})
+			return
+		}
+	}
+	if !plain || patterns != nil {
+		j.Files = append(j.Files, File{".", Search})
+	}
+	if !plain {
+		j.Filter.Globs = patterns
 	}
 }

@@ -72,7 +72,7 @@ var kinds = map[string]kind{
 	"opaque":      {class: action.Destructive, why: WhyOpaque},
 }
 
-type trait uint32
+type trait uint64
 
 const (
 	harmless trait = 1 << iota
@@ -93,12 +93,25 @@ const (
 	ordered
 	exact
 	keeps
+	removes
+	empties
+	lists
+	relays
+	gitSettings
+	pathGlobs
+	follows
+	ignores
+	tracked
+	unignores
+	shallow
 )
 
 var traitNames = map[string]trait{
 	"harmless": harmless, "whole": wholeOptions, "global": globalOptions, "verbs": verbs, "deep": deep, "here": here,
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
 	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact, "keeps": keeps,
+	"removes": removes, "empties": empties, "lists": lists, "relays": relays, "gitsettings": gitSettings, "pathglobs": pathGlobs,
+	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.

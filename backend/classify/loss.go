@@ -1,0 +1,178 @@
+package classify
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"byleave/backend/action"
+	"byleave/backend/classify/place"
+	"byleave/backend/classify/program"
+)
+
+// The reasons for which a write loses something.
+const (
+	whyEmpties       = "empties a file"
+	whyIrreplaceable = "replaces a file that Undo could not bring back"
+	whyCleanup       = "deletes only build output, caches or what this session made"
+)
+
+// isCleanup reports whether what is at a settled path is proved to be nobody's
+// work: this session made it, or it is build output or a cache that git ignores.
+func (j *job) isCleanup(path action.Path) bool {
+	// Work may have been moved there since the look, and a link's name says nothing of its target.
+	if kind, _ := j.finder.Type(path.Given); j.moved || j.env.Blind || !kind.IsRegular() && !kind.IsDir() {
+		return false
+	}
+	for at := path.Resolved; len(j.made) > 0 && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if j.made[at] {
+			return true
+		}
+	}
+	return j.finder.Exists(path.Resolved) && (j.env.Created != nil && j.env.Created(path.Resolved) || j.finder.IgnoredOutput(path.Resolved) && !j.finder.HoldsWork(path))
+}
+
+// cleansUp reports whether all that a program removes is a clean-up.
+func (c *command) cleansUp(effect *program.Effect) bool {
+	if !effect.Removes || c.loose || c.inner.remote {
+		return false
+	}
+	var targets []action.Path
+	for _, file := range effect.Files {
+		switch {
+		case file.Role != program.Change:
+		case c.inner.found != nil && file.Name == program.FoundName:
+			targets = append(targets, c.inner.found...)
+		case !c.inner.settles(file.Name) || len(file.Name) > place.MaxPathBytes:
+			return false
+		case effect.Printed != nil:
+			targets = append(targets, c.found(effect)...)
+			return len(targets) > 0 && c.allCleanup(targets)
+		default:
+			targets = append(targets, c.locate(c.inner.origin, file.Name)...)
+		}
+	}
+	return len(targets) > 0 && c.allCleanup(targets)
+}
+
+func (j *job) allCleanup(paths []action.Path) bool {
+	return !slices.ContainsFunc(paths, func(p action.Path) bool { return !j.isCleanup(p) })
+}
+
+// found returns paths at or below which lies all that find would put out, or nil if they are not known.
+func (c *command) found(find *program.Effect) (paths []action.Path) {
+	globs := slices.DeleteFunc(slices.Clone(find.Filter.Globs), func(glob string) bool { return strings.HasPrefix(glob, "!") })
+	if find.Filter.Follows || c.loose || c.dynamic || c.inner.remote {
+		return nil
+	}
+	for _, start := range find.Printed {
+		if !c.inner.settles(start.Name) || len(start.Name) > place.MaxPathBytes {
+			return nil
+		}
+		for _, dir := range c.locate(c.inner.origin, start.Name) {
+			if len(globs) == 0 || c.isCleanup(dir) {
+				paths = append(paths, dir)
+				continue
+			}
+			named, whole := c.finder.Named(dir, globs)
+			if !whole {
+				return nil
+			}
+			paths = append(paths, named...)
+		}
+	}
+	return paths
+}
+
+// noteMade remembers what a part creates, so that a later one may clean it up.
+func (j *job) noteMade(path action.Path, role program.Role) {
+	if role == program.Move || role == program.Link {
+		j.moved = true
+	}
+	if path.New && (role == program.Write || role == program.Append) {
+		if j.made == nil {
+			j.made = map[string]bool{}
+		}
+		j.made[path.Resolved] = true
+	}
+}
+
+// judgeLoss makes a part destructive if it empties one of paths, or replaces one that no restore point would hold.
+func (j *job) judgeLoss(part *action.Part, paths []action.Path, empties bool) {
+	for _, path := range paths {
+		if part.Class == action.Destructive {
+			return
+		}
+		if path.Access != action.Replaces && (!empties || path.Access != action.Writes) {
+			continue
+		}
+		info := j.finder.Lstat(path.Resolved)
+		switch {
+		case info == nil || !info.Mode().IsRegular() || info.Size() == 0:
+		case !empties && info.Size() <= place.LargestRestorable && !j.finder.Private(path) && j.inSomeProject(path.Resolved):
+		case !empties && j.finder.Scratch(path.Resolved) && !j.inSomeProject(path.Resolved), j.isCleanup(path):
+		case empties:
+			raise(part, action.Destructive, whyEmpties)
+		default:
+			raise(part, action.Destructive, whyIrreplaceable)
+		}
+	}
+}
+
+func (j *job) inSomeProject(path string) bool {
+	repository, _ := j.finder.Repository(filepath.Dir(path))
+	return repository != "" || j.inProject(path) || place.Within(path, j.workingProject())
+}
+
+func (j *job) workingProject() string {
+	project, _ := j.finder.Project(j.cwd)
+	return project
+}
+
+// printsNothing reports whether a command's output is empty, or only a line break.
+func (c *command) printsNothing(argv []string) bool {
+	argv = argv[min(len(c.wrappers), len(argv)):]
+	if len(argv) == 0 {
+		return len(c.wrappers) == 0 && !c.compound
+	}
+	blank := func(allowed ...string) bool {
+		return !slices.ContainsFunc(argv[1:], func(word string) bool { return !slices.Contains(allowed, word) })
+	}
+	switch c.innermost.Program {
+	case ":", "true", "false":
+		return true
+	case "echo", "printf":
+		return blank("", "-n", "-e", "-ne", "%s", `\n`)
+	case "cat":
+		return len(argv) > 1 && blank("/dev/null") || len(argv) == 1 && c.inner.input.empty
+	case "head", "tail":
+		return len(argv) > 1 && argv[len(argv)-1] == "/dev/null" || slices.Contains([]string{"-c0", "-n0", "-0"}, argv[min(1, len(argv)-1)]) ||
+			len(argv) > 2 && (argv[1] == "-c" || argv[1] == "-n") && argv[2] == "0"
+	}
+	return false
+}
+
+// judgeWrites looks for what the command's redirections and its program would lose.
+func (c *command) judgeWrites(argv []string) {
+	if c.inner.remote && !c.innermost.Remote && len(c.wrappers) == 0 {
+		return
+	}
+	redirected, own := c.part.Paths[:c.redirectedPaths], c.part.Paths[c.redirectedPaths:]
+	for i, path := range redirected {
+		// The shell cuts a file short before the program can read it.
+		readToo := slices.ContainsFunc(c.part.Paths, func(p action.Path) bool { return p.Access == action.Reads && p.Resolved == path.Resolved })
+		if path.Access == action.Replaces {
+			c.judgeLoss(&c.part, redirected[i:i+1], c.printsNothing(argv) || readToo && !c.printsNames())
+		}
+	}
+	if c.truncatesUnknown && c.printsNothing(argv) {
+		raise(&c.part, action.Destructive, whyEmpties)
+	}
+	if !c.inner.remote || c.innermost.Remote {
+		copiesInput := slices.Contains([]string{"tee", "sponge"}, c.innermost.Program) && !slices.Contains(argv, "-a") && !slices.Contains(argv, "--append")
+		c.judgeLoss(&c.part, own, c.empties || copiesInput && c.inner.input.empty)
+	}
+}
+
+// printsNames is set for a listing such as "ls * > list", which opens none of its files.
+func (c *command) printsNames() bool { return c.innermost.Printed != nil }
