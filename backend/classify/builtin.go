@@ -96,7 +96,6 @@ func (c *command) changeShell(sc *scope, argv []string) {
 		sc.noteSetting(c.part.Text)
 		sc.loseTrack()
 	case "set", "printf":
-		c.traces = c.traces || name == "set" && tracesCommands(argv)
 		if c.part.Class != action.Read {
 			sc.volatile = true
 		} else if name == "set" {
@@ -107,12 +106,6 @@ func (c *command) changeShell(sc *scope, argv []string) {
 			sc.input = c.inner.input
 		}
 	}
-}
-
-func tracesCommands(argv []string) bool {
-	return slices.ContainsFunc(argv[1:], func(option string) bool {
-		return option == "xtrace" || strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "--") && strings.Contains(option, "x")
-	})
 }
 
 // setVariables follows a builtin such as read, whose words name variables.

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/place"
 	"byleave/backend/classify/program"
 	"byleave/backend/classify/verb"
 )
@@ -122,7 +123,7 @@ func (c *command) run(words []word, argv []string) {
 	c.takeInput()
 	c.judgeWrites(argv)
 	// git takes most computed words for revisions, and a count shows nothing.
-	c.opensMadeUp = c.unnamed && c.madeUp && c.innermost.Class == action.Read && c.innermost.Program != "git" && c.innermost.Program != "wc"
+	c.opensMadeUp = c.unnamed && c.madeUp && c.innermost.Shows && !c.innermost.Edit && c.innermost.Program != "git" && c.innermost.Program != "wc"
 	if c.inner.tainted && len(argv) > 0 && !builtins.Has(argv[0]) {
 		raise(&c.part, action.Write, "runs with a variable that can change what it does")
 		c.strays = true
@@ -219,8 +220,9 @@ func (c *command) layer(argv []string) []string {
 
 // weigh settles a class that depends on what is on the disk.
 func (c *command) weigh(effect *program.Effect) {
-	if effect.Class == action.Destructive && c.cleansUp(effect) {
-		effect.Class, effect.Why, c.part.Cleanup = action.Write, whyCleanup, true
+	c.weighRemoval(effect)
+	for _, name := range effect.Bodies[:min(len(effect.Bodies), maxDirs)] {
+		effect.Inspect(program.Request, c.body(name))
 	}
 	mayHave := func(dir string) bool { return !c.finder.LacksBranch(c.finder.Resolve(dir), effect.Resets) }
 	if effect.Resets != "" && (!c.inner.settles(".") || c.inner.tainted || effect.Folders != nil || slices.ContainsFunc(c.inner.dirs, mayHave)) {
@@ -228,10 +230,22 @@ func (c *command) weigh(effect *program.Effect) {
 	}
 }
 
+// largestBody is the largest file that is read as the body of a request.
+const largestBody = 64 << 10
+
+func (c *command) body(name string) string {
+	if !c.inner.settles(name) || len(name) > place.MaxPathBytes {
+		return ""
+	}
+	content, _ := c.finder.ReadFile(c.locate(c.inner.origin, name)[0].Resolved, largestBody)
+	return string(content)
+}
+
 // takeFacts gathers what is judged once all of the command's programs are known.
 func (c *command) takeFacts(effect *program.Effect) {
 	c.empties, c.runsCode = c.empties || effect.Empties, c.runsCode || effect.RunsComputed
 	c.reveals, c.variables = cmp.Or(c.reveals, effect.Reveals), append(c.variables, effect.Variables...)
+	c.traces = c.traces || effect.Traces
 	if effect.Outward != "" {
 		c.actOutward(effect.Outward)
 	}

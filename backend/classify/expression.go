@@ -81,6 +81,9 @@ func (j *job) scanParameter(sc *scope, root syntax.Node, p *syntax.ParamExp) {
 	}
 	switch p.Exp.Op {
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		if p.Exp.Word != nil && len(p.Exp.Word.Parts) > 0 && strings.Contains(textOf(sc, p.Exp.Word.Pos(), p.Exp.Word.End()), "$") {
+			j.noteCopy(p.Param.Value, someVariable)
+		}
 		sc.assign(p.Param.Value, word{text: program.Unknown, dynamic: true}, false)
 	case syntax.OtherParamOps:
 		if p.Exp.Word != nil && p.Exp.Word.Lit() == "P" { // expands the value as a prompt

@@ -8,6 +8,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/classify/place"
 	"byleave/backend/classify/program"
+	"byleave/backend/classify/verb"
 )
 
 // The reasons for which a write loses something.
@@ -32,27 +33,41 @@ func (j *job) isCleanup(path action.Path) bool {
 	return j.finder.Exists(path.Resolved) && (j.env.Created != nil && j.env.Created(path.Resolved) || j.finder.IgnoredOutput(path.Resolved) && !j.finder.HoldsWork(path))
 }
 
-// cleansUp reports whether all that a program removes is a clean-up.
-func (c *command) cleansUp(effect *program.Effect) bool {
-	if !effect.Removes || c.loose || c.inner.remote {
-		return false
+// weighRemoval makes a clean-up of a removal whose every target is one.
+func (c *command) weighRemoval(effect *program.Effect) {
+	if effect.Class != action.Destructive || !effect.Removes || c.loose || c.inner.remote {
+		return
 	}
-	var targets []action.Path
+	targets := c.removed(effect)
+	if len(targets) == 0 || !c.allCleanup(targets) {
+		return
+	}
+	effect.Class, effect.Why, c.part.Cleanup = action.Write, whyCleanup, true
+	if effect.Printed != nil { // find deletes these, and not the folders that it starts from
+		effect.Files = slices.DeleteFunc(effect.Files, func(file program.File) bool { return file.Role == program.Change })
+		for _, target := range targets {
+			effect.Files = append(effect.Files, program.File{Name: target.Given, Role: program.Change})
+		}
+	}
+}
+
+// removed returns all that a program may remove, or nil if that is not known.
+func (c *command) removed(effect *program.Effect) (targets []action.Path) {
+	if effect.Printed != nil {
+		return c.found(effect)
+	}
 	for _, file := range effect.Files {
 		switch {
 		case file.Role != program.Change:
-		case c.inner.found != nil && file.Name == program.FoundName:
+		case c.inner.found != nil && file.Name == program.FoundName && !c.dynamic:
 			targets = append(targets, c.inner.found...)
 		case !c.inner.settles(file.Name) || len(file.Name) > place.MaxPathBytes:
-			return false
-		case effect.Printed != nil:
-			targets = append(targets, c.found(effect)...)
-			return len(targets) > 0 && c.allCleanup(targets)
+			return nil
 		default:
 			targets = append(targets, c.locate(c.inner.origin, file.Name)...)
 		}
 	}
-	return len(targets) > 0 && c.allCleanup(targets)
+	return targets
 }
 
 func (j *job) allCleanup(paths []action.Path) bool {
@@ -159,20 +174,42 @@ func (c *command) judgeWrites(argv []string) {
 	}
 	redirected, own := c.part.Paths[:c.redirectedPaths], c.part.Paths[c.redirectedPaths:]
 	for i, path := range redirected {
+		if path.Access != action.Replaces || !c.spend(len(c.part.Paths)) {
+			continue
+		}
 		// The shell cuts a file short before the program can read it.
 		readToo := slices.ContainsFunc(c.part.Paths, func(p action.Path) bool { return p.Access == action.Reads && p.Resolved == path.Resolved })
-		if path.Access == action.Replaces {
-			c.judgeLoss(&c.part, redirected[i:i+1], c.printsNothing(argv) || readToo && !c.printsNames())
-		}
+		c.judgeLoss(&c.part, redirected[i:i+1], c.printsNothing(argv) || readToo && c.innermost.Printed == nil)
 	}
 	if c.truncatesUnknown && c.printsNothing(argv) {
 		raise(&c.part, action.Destructive, whyEmpties)
 	}
 	if !c.inner.remote || c.innermost.Remote {
+		c.noticeOutput(argv, own)
 		copiesInput := slices.Contains([]string{"tee", "sponge"}, c.innermost.Program) && !slices.Contains(argv, "-a") && !slices.Contains(argv, "--append")
 		c.judgeLoss(&c.part, own, c.empties || copiesInput && c.inner.input.empty)
 	}
 }
 
-// printsNames is set for a listing such as "ls * > list", which opens none of its files.
-func (c *command) printsNames() bool { return c.innermost.Printed != nil }
+// outputOptions name the file that a program saves its result in, whatever the program.
+var outputOptions = verb.NewSet("-o -out -keyout --out --output --outfile --out-file --output-file")
+
+// noticeOutput marks a private file that a program with no line for it is told to save in.
+func (c *command) noticeOutput(argv []string, paths []action.Path) {
+	for i, text := range argv {
+		option, name, attached := strings.Cut(text, "=")
+		if !attached && i+1 < len(argv) {
+			name = argv[i+1]
+		}
+		if !outputOptions.Has(option) && (option != "-f" || c.innermost.Program != "ssh-keygen" || !slices.Contains(argv, "-t")) || len(name) > place.MaxPathBytes {
+			continue
+		}
+		c.spend(len(paths))
+		target := c.locate(c.inner.origin, name)[0]
+		for k := 0; k < len(paths) && c.err == nil; k++ {
+			if paths[k].Access == action.Writes && paths[k].Given == target.Given && c.finder.IsFile(target.Resolved) && c.finder.Private(target) {
+				paths[k].Access = action.Replaces
+			}
+		}
+	}
+}

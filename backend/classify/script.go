@@ -97,7 +97,11 @@ func (j *job) perhaps(sc *scope, stmts []*syntax.Stmt) {
 
 func (j *job) statement(sc *scope, stmt *syntax.Stmt) {
 	j.depth++
-	defer func() { j.depth-- }()
+	secrets := len(j.expandedSecrets)
+	defer func() {
+		j.depth--
+		j.takeSecrets(secrets) // those of a test or an assignment show nothing
+	}()
 	if j.depth > MaxNesting {
 		j.fail(errNesting)
 	}

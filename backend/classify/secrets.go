@@ -97,7 +97,7 @@ func (j *job) noteSecret(sc *scope, p *syntax.ParamExp) {
 	if p.Excl && p.Index == nil {
 		name, _ = sc.lookUp(name)
 	}
-	if found := j.secretIn(sc, name); found != "" && len(j.expandedSecrets) < maxVariables {
+	if found := j.secretIn(sc, name); found != "" {
 		j.expandedSecrets = append(j.expandedSecrets, found)
 	}
 }
@@ -112,12 +112,19 @@ func (j *job) takeSecrets(since int) []string {
 
 // copySecrets notes that a variable gets its value from the secrets expanded since there were so many.
 func (j *job) copySecrets(to string, since int) {
-	if since < len(j.expandedSecrets) {
-		if j.copiedSecrets == nil {
-			j.copiedSecrets = map[string]string{}
-		}
-		j.copiedSecrets[to] = j.expandedSecrets[since]
+	for _, from := range j.expandedSecrets[since:] {
+		j.noteCopy(to, from)
 	}
+}
+
+func (j *job) noteCopy(to, from string) {
+	if j.copiedSecrets == nil {
+		j.copiedSecrets = map[string]string{}
+	}
+	if earlier := j.copiedSecrets[to]; earlier != "" && earlier != from {
+		from = someVariable // leave for one must not cover the other
+	}
+	j.copiedSecrets[to] = from
 }
 
 // silent programs show nothing of their words.
@@ -129,7 +136,7 @@ func (c *command) noteSecrets(digest string) {
 	for _, name := range c.secrets {
 		effect := &c.innermost
 		// A program that only looks, or code, has nothing to do with a value but show it.
-		if c.traces || effect.Program != "" && !silent.Has(effect.Program) && (effect.Class == action.Read || effect.Edit) || c.runsCode {
+		if c.traces || effect.Shows && !silent.Has(effect.Program) || c.runsCode {
 			c.showVariable(sc, name)
 		} else if effect.Program != "" && c.part.Class != action.Read {
 			c.actOutward("uses credentials")
@@ -141,7 +148,7 @@ func (c *command) noteSecrets(digest string) {
 		}
 	}
 	switch {
-	case c.reveals == program.WhyEnvironment && !sc.remote:
+	case c.reveals == program.WhyEnvironment && !sc.remote, c.innermost.Program == "envsubst" && c.redirected == nil:
 		c.showEnvironment(sc)
 	case c.reveals != "":
 		c.addSecret(sc, "the output of "+c.part.Text, c.reveals, commandKey(digest))
@@ -192,7 +199,7 @@ var (
 func mayHideSecret(name string, role program.Role) bool {
 	base := path.Base(name)
 	at := strings.LastIndex(base, program.Unknown)
-	if reachesBelow(role) && path.Ext(base) == "" || at < 0 {
+	if at < 0 {
 		return reachesBelow(role) && path.Ext(base) == "" || telltaleNames.Has(base)
 	}
 	format := path.Ext(base[at:])

@@ -1,8 +1,10 @@
 package classify
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"byleave/backend/action"
 	"byleave/backend/classify/program"
@@ -41,8 +43,20 @@ func (j *job) windowsScript(sc *scope, text string) {
 	if strings.Contains(strings.ToLower(text), "::delete") || strings.Contains(strings.ToLower(text), ".delete(") {
 		raise(&c.part, action.Destructive, "deletes files")
 	}
+	for _, match := range windowsVariable().FindAllStringSubmatch(text, maxVariables) {
+		if name := match[1] + match[2] + match[3]; name == "" {
+			c.reveals = program.WhyEnvironment
+		} else {
+			c.variables = append(c.variables, name)
+		}
+	}
 	c.run(nil, nil)
 }
+
+// windowsVariable finds $env:NAME, %NAME%, and a listing of the environment, which has no name.
+var windowsVariable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\benv:[\\/]?(\w*)|%(\w+)%|GetEnvironmentVariables?\(["']?(\w*)`)
+})
 
 func (c *command) windowsCommand(words []string) {
 	// A command can follow a switch, an assignment or a keyword: "/c del", "$x = ri", "if exist a del a".

@@ -28,7 +28,8 @@ var (
 	// bareDeleters delete when called with no argument, as a record's delete() does.
 	bareDeleters = verb.NewSet("delete drop destroy")
 	shellCalls   = verb.NewSet("system popen Popen run call check_call check_output exec execSync execFileSync spawn spawnSync shell_exec passthru")
-	sqlCalls     = verb.NewSet("execute executescript executemany query exec raw text sql")
+	sqlCalls     = verb.NewSet(`execute executescript executemany query exec raw text sql run prepare statement unprepared executeRaw executeRawUnsafe queryRaw queryRawUnsafe
+		execute_sql exec_query exec_driver_sql unsafe command none Exec`)
 )
 
 // Findings are what a piece of code plainly does.
@@ -85,6 +86,9 @@ func Code(text string) Findings {
 
 func (f *Findings) addString(call, literal string) {
 	if sqlCalls.Has(call) && IsSQL(literal) && SQL(literal) == action.Destructive {
+		f.Deletes = true
+	}
+	if (call == "method" || call == "request" || call == "open") && strings.EqualFold(literal, "delete") {
 		f.Deletes = true
 	}
 	if len(literal) <= maxNameBytes && len(f.Names) < maxFindings && strings.ContainsAny(literal, "./") && !strings.ContainsAny(literal, " \n") {

@@ -11,7 +11,7 @@ import (
 )
 
 // LargestRestorable is the size of the largest file that a restore point keeps.
-const LargestRestorable = 10 << 20
+const LargestRestorable = 100 << 20
 
 var (
 	outputNames = verb.NewSet(`node_modules bower_components dist build _build out target obj coverage htmlcov lib-cov storybook-static playwright-report test-results

@@ -47,8 +47,9 @@ var (
 
 	codeFormats     = verb.NewSet(".go .py .js .mjs .cjs .jsx .ts .tsx .rb .rs .java .kt .c .h .cpp .cs .swift .html .css .rst .pyc .tf")
 	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt")
-	// settingsHints are parts of the names of files that now and then hold a secret.
-	settingsHints = []string{"secret", "cred", "token", "passw", "key", "auth", "config", "settings", "application", "database", "env", "local", "prod", "wrangler"}
+	// codeSettings are source files that are kept for secrets, and samplePlaces hold files that only look as if they had some.
+	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*"}
+	samplePlaces = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, lang, translations"})
 )
 
 // privatePlaces are private with everything below them.
@@ -77,8 +78,8 @@ const (
 	// largestSettings is the most that is read of a file to clear it, and largestKey of one whose name gives no sign.
 	largestSettings = 256 << 10
 	largestKey      = 16 << 10
-	// maxGuesses is how many files one action opens although their names give no sure sign of a secret.
-	maxGuesses = 2000
+	// maxGuesses is how many files, plus kilobytes, one action reads although their names give no sure sign of a secret.
+	maxGuesses = 4000
 )
 
 // suspicion is what a file's name says of its secrets.
@@ -105,21 +106,28 @@ func suspect(name string) suspicion {
 	case privateNames.match(base), privatePlaces.find(name, false) != "", base == "environ" && strings.HasPrefix(name, "/proc/"):
 		found = always
 	case codeFormats.Has(format):
+		if codeSettings.match(base) && !strings.Contains(base, "test") && !isInstalled(name) && format != ".go" {
+			found = ifPlain
+		}
 	case format == ".pem", format == ".key":
 		found = unlessCertificate
 	case settingsNames.match(base):
 		found = ifSet
 	case format != "" && format != base && format != ".asc" && !settingsFormats.Has(format),
-		strings.Contains(name, "/node_modules/"), strings.Contains(name, "/site-packages/"), strings.Contains(name, "/.git/"):
-	case slices.ContainsFunc(settingsHints, func(hint string) bool { return strings.Contains(base, hint) }):
-		found = ifPlain
-	default:
+		isInstalled(name), strings.Contains(name, "/.git/"):
+	case samplePlaces.find(name, false) != "":
 		found = ifKey
+	default:
+		found = ifPlain
 	}
 	if found != never && publicNames.match(base) {
 		return never
 	}
 	return found
+}
+
+func isInstalled(name string) bool {
+	return strings.Contains(name, "/node_modules/") || strings.Contains(name, "/site-packages/")
 }
 
 // IsPrivate reports whether the file at an absolute path holds secrets, or the folder holds nothing else.
@@ -150,10 +158,11 @@ func (f *Finder) Private(p action.Path) bool {
 
 func (f *Finder) holdsSecret(file string, level suspicion) bool {
 	if level < ifSet {
-		if f.guesses++; f.guesses > maxGuesses {
+		if f.guesses > maxGuesses {
 			return false
 		}
 		content, _ := f.ReadFile(file, largestKey)
+		f.guesses += 1 + len(content)>>10
 		text := string(content)
 		// Source code and fixtures mention the marks of a key too.
 		isKey := strings.HasPrefix(text, "-----BEGIN") || strings.HasPrefix(text, "# created:") || strings.Contains(text, `"private_key"`)

@@ -162,15 +162,17 @@ func (f *Finder) privateUnlisted(p action.Path, filter Filter) []action.Path {
 	return nil
 }
 
-// Named returns what lies below a folder and has a name that matches one of the globs, leaving out what is below a match.
+// Named returns what has a name that matches one of the globs, at or below a folder. It leaves out what is below a match.
 func (f *Finder) Named(dir action.Path, globs []string) (found []action.Path, whole bool) {
 	s := search{Finder: f, Filter: Filter{Hidden: true, SkipDirs: globs}}
-	s.walk(dir, func(entry action.Path, _ fs.FileMode) bool {
+	visit := func(entry action.Path, _ fs.FileMode) bool {
 		name := strings.ToLower(filepath.Base(entry.Given))
 		if slices.ContainsFunc(globs, func(glob string) bool { return matchesName(strings.ToLower(glob), name) }) {
 			found = append(found, entry)
 		}
 		return true
-	})
+	}
+	visit(dir, fs.ModeDir)
+	s.walk(dir, visit)
 	return found, !f.stopped
 }

@@ -205,7 +205,7 @@ func (a *arguments) holds(r *rule, at *command) bool {
 func (a *arguments) meets(when condition, at *command) bool {
 	met := when.atLeast > 0 && len(a.operands) >= when.atLeast
 	for _, test := range when.options {
-		met = met || slices.ContainsFunc(a.options, func(o given) bool { return (at == nil || o.at == at) && (o.meets(test) || test == "-*") })
+		met = met || slices.ContainsFunc(a.options, func(o given) bool { return (at == nil || o.at == at) && o.meets(test) })
 	}
 	for _, pattern := range when.operands {
 		met = met || slices.ContainsFunc(a.operands, func(operand string) bool { return verb.Match(pattern, strings.ToLower(operand)) })

@@ -74,6 +74,9 @@ type Effect struct {
 	Why, Guarded, Outward, Reveals string
 	// Variables are those whose values it takes from the environment and may print.
 	Variables []string
+	// Shows is set when its work is to put out or save what it is given, whatever its options make of its class.
+	// Traces is set when it prints the commands that it runs.
+	Shows, Traces bool
 	// RunsComputed is set when code or a statement that it is given has computed text in it.
 	RunsComputed bool
 	// ShowsGitSettings is set when it prints git's settings, where an address can hold a token.
@@ -126,6 +129,8 @@ type Effect struct {
 	Input Role
 	// SendsInput is set when standard input is the body of an HTTP request.
 	SendsInput bool
+	// Bodies are files that it sends so.
+	Bodies []string
 	// Feeds is set when it adds computed arguments to what it runs.
 	Feeds bool
 	// Remote is set when what it runs is on another machine or in a container.
@@ -149,6 +154,7 @@ const (
 	WhyLooks       = "only looks"
 	WhyEdits       = "changes files"
 	WhyNetwork     = "uses the network"
+	whyCredential  = "prints a stored credential"
 	whyDeletes     = "deletes or discards something"
 	whyDatabase    = "deletes data from a database"
 	WhyRuns        = "runs a program that can change things"

@@ -25,7 +25,7 @@ var (
 	forcedVerbs = verb.NewSet("clean reset")
 	// finalVerbs are followed by names, which may look like anything. The list is short
 	// because most verbs also name some cloud service: "aws transfer", "az search".
-	finalVerbs = verb.NewSet("create add get describe show install i clone new init apply set exec help")
+	finalVerbs = verb.NewSet("create add get describe show install i clone new init apply set exec help generate")
 )
 
 // deletesByVerb reads a call as "program nouns… verb names…", the grammar of

@@ -147,6 +147,8 @@ func (j *judgement) applyRules() {
 
 func (j *judgement) finish() {
 	j.Removes = j.rule.traits&removes != 0
+	j.Shows = j.rule.kind.class == action.Read || j.rule.kind.edit || j.rule.traits&shows != 0
+	j.Traces = j.rule.traits&traces != 0
 	j.noteFilter()
 	if j.rule.special != nil {
 		j.rule.special(j)
@@ -162,6 +164,9 @@ func (j *judgement) finish() {
 		if j.deletesByVerb() {
 			j.Raise(action.Destructive, whyDeletes)
 		}
+		j.noticeDataLoss()
+	}
+	if j.rule.traits&verbs != 0 || j.rule.traits&remote != 0 && j.rule.input == Shell && !j.hasProgram {
 		j.noticeCarried()
 	}
 	j.noticePhrases()
@@ -194,7 +199,9 @@ func (j *judgement) noticePhrases() {
 	}
 	j.lowerLookUp()
 	if p := j.says("secret", false); p != nil && !help {
-		j.Reveals = cmp.Or(p.why, "prints a stored credential")
+		j.Reveals = cmp.Or(p.why, whyCredential)
+	} else if j.rule.traits&verbs != 0 && !help && j.asksForCredential() {
+		j.Reveals = whyCredential
 	}
 	if j.Class != action.Read && (!help || scriptRunners.Has(j.Program)) {
 		j.Outward = cmp.Or(j.outward(), j.Outward)

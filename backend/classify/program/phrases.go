@@ -102,16 +102,27 @@ func (j *judgement) spells(patterns [][]string, at int, surely bool) bool {
 	} else {
 		word = j.operands[operand]
 	}
+	given := word
 	word = strings.ToLower(word[:min(len(word), maxVerbBytes)])
 	if patterns[0][0] == "**" {
 		reading := verb.OfName(verb.Split(word))
 		acts := actingWords.Has(word) || reading.Firm && reading.Class != action.Read
 		return j.spells(patterns[1:], at, surely) || (!surely || !acts) && j.spells(patterns, at+1, surely)
 	}
-	if slices.ContainsFunc(patterns[0], func(pattern string) bool { return verb.Match(pattern, word) }) && j.spells(patterns[1:], at+1, surely) {
+	if slices.ContainsFunc(patterns[0], func(pattern string) bool { return verb.Match(pattern, word) }) && (!surely || !j.mayBeValue(given)) && j.spells(patterns[1:], at+1, surely) {
 		return true
 	}
 	return !surely && slices.Contains(j.doubtful, operand) && j.spells(patterns, at+1, surely)
+}
+
+// mayBeValue reports whether a word follows an option that may take it for its value.
+func (j *judgement) mayBeValue(word string) bool {
+	for i, other := range j.call.Words[1:] {
+		if other == word && j.mayTakeValue(j.call.Words[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // PrintsSetup reports whether a call is a well-known one that prints shell settings for eval.

@@ -29,13 +29,20 @@ func request(j *judgement) {
 		switch {
 		case bodyOptions.Has(o.name) && o.role != "":
 			j.sends, bodies = true, append(bodies, o.value)
+			if name, ok := strings.CutPrefix(o.value, "@"); ok {
+				j.Bodies = append(j.Bodies, name)
+			}
 			j.SendsInput = j.SendsInput || strings.HasSuffix(o.value, "@-")
 		case o.name == "-H" || o.name == "--header":
 			bodies = append(bodies, strings.Replace(o.value, ":", "=", 1))
 		case uploadOptions.Has(o.name) && (o.name != "-T" && o.name != "-a" || j.Program != "wget"), methodOptions.Has(o.name) && !lookMethods.Has(strings.ToLower(o.value)):
 			j.sends = true
 		}
+		if o.name == "--post-file" || o.name == "--body-file" {
+			j.Bodies = append(j.Bodies, o.value)
+		}
 	}
+	j.Shows = j.has("-v", "--verbose", "--trace", "--trace-ascii", "--debug", "--offline")
 	takesItems := j.Program != "curl" && j.Program != "wget"
 	j.SendsInput = j.SendsInput || takesItems
 	for i, operand := range j.operands {

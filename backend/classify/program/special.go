@@ -8,6 +8,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify/inline"
+	"byleave/backend/classify/place"
 )
 
 // specials read the few grammars that a table line cannot state. It is filled
@@ -34,14 +35,22 @@ func fd(j *judgement) {
 	i := slices.IndexFunc(j.tail, func(word string) bool {
 		return word == "-x" || word == "-X" || word == "--exec" || word == "--exec-batch"
 	})
+	if i >= 0 && i+1 < len(j.tail) {
+		listing := j.call
+		listing.Words = listing.Words[:i+1]
+		j.Effect, j.unproved = judge(listing, j.depth), false
+		// fd has more placeholders than {}, and lets options follow a ";".
+		if slices.ContainsFunc(j.tail[i+1:], func(word string) bool { return word == ";" || word != "{}" && strings.Contains(word, "{") }) {
+			j.unproved, j.Filter = true, place.Filter{Hidden: true}
+		}
+		j.Commands = append(j.Commands, append(replaced(j.tail[i+1:], "{}", FoundName), FoundName))
+		return
+	}
 	for _, o := range j.options {
 		if o.name == "-e" || o.name == "--extension" {
 			j.OnlyFiles = true
 			j.Filter.Types = append(j.Filter.Types, "*."+strings.TrimPrefix(o.value, "."))
 		}
-	}
-	if i >= 0 && i+1 < len(j.tail) {
-		j.Commands = append(j.Commands, append(replaced(j.tail[i+1:], "{}", FoundName), FoundName))
 	}
 }
 
@@ -253,7 +262,10 @@ func set(j *judgement) {
 
 // jq finds the environment in a filter of jq or yq.
 func jq(j *judgement) {
-	for _, operand := range j.operands {
+	for i, operand := range j.operands {
+		if i > 0 && j.call.Exists != nil && j.call.Exists(operand) {
+			continue
+		}
 		names, whole := inline.FilterEnvironment(operand)
 		if j.Variables = append(j.Variables, names...); whole {
 			j.Reveals = WhyEnvironment

@@ -22,7 +22,7 @@ var (
 	ruinousWords = verb.NewSet("drop wipe destroy purge nuke truncate erase delete dropdb resetdb flushall obliterate")
 	// undoingWords lose something only beside one of dataWords: "db:reset", but not "reset-cache".
 	undoingWords = verb.NewSet("reset clear clean fresh flush remove rm prune recreate teardown empty refresh")
-	dataWords    = verb.NewSet("db database databases data schema tables migrate migrations volumes volume bucket storage uploads redis prisma prod production staging")
+	dataWords    = verb.NewSet("db database databases data schema tables migrate migrations volumes volume bucket storage uploads redis prisma flyway liquibase prod production staging")
 	// sparingWords show that a task checks or builds, or works on what can be made again.
 	sparingWords = verb.NewSet("test tests spec e2e lint check build css cache caches dist deps modules drag dropdown docs dry")
 )

@@ -60,6 +60,9 @@ var (
 	placeholder  = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
 )
 
+// wellKnown are passwords that are no secret.
+var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write")
+
 // KeyIn reports whether text holds a private key.
 func KeyIn(text string) bool {
 	return strings.Contains(text, "PRIVATE KEY-----") || strings.Contains(text, "PRIVATE KEY BLOCK-----") || strings.Contains(text, "AGE-SECRET-KEY-1") ||
@@ -67,16 +70,44 @@ func KeyIn(text string) bool {
 }
 
 // In reports whether settings give any value to something that is named like a secret.
-func In(text string) bool { return holds(text, func(string) bool { return true }) }
+func In(text string) bool { return holds(text, func(string, string) bool { return true }) }
 
 // PlainlyIn is [In] for a file that seldom holds a secret: the value must look like one too.
 func PlainlyIn(text string) bool {
-	return holds(text, func(value string) bool { return len(value) >= 12 && strings.ContainsAny(value, "0123456789") })
+	return holds(text, func(name, value string) bool {
+		if name = strings.ToLower(name); strings.HasSuffix(name, "password") || strings.HasSuffix(name, "secret") || strings.Contains(name, "api") {
+			return len(value) >= 6 && strings.ContainsAny(value, "0123456789-!+") && !strings.ContainsAny(value, "()")
+		}
+		return len(value) >= 12 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, "()")
+	})
 }
 
-func holds(text string, counts func(value string) bool) bool {
-	if KeyIn(text) || unmistakable().MatchString(text) {
+// signs are in every line that the expressions can find a secret in. They spare most lines that work.
+var signs = []string{"key", "token", "secret", "pass", "pw", "auth", "cred", "@", "pat", "dsn", "cookie", "salt", "jwt", "bearer", "mnemonic", "hook", "pepper", "sas",
+	"gh", "xox", "sk-", "_live_", "npm_", "akia", "aiza", "hf_"}
+
+func holds(text string, counts func(name, value string) bool) bool {
+	if KeyIn(text) {
 		return true
+	}
+	previous := ""
+	for line := range strings.Lines(text) {
+		// A list of arguments can have the value on the next line.
+		if folded := strings.ToLower(previous + line); slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(folded, sign) }) && lineHolds(previous+line, counts) {
+			return true
+		}
+		if previous = ""; len(line) < maxNameBytes && strings.Contains(line, "--") {
+			previous = line
+		}
+	}
+	return false
+}
+
+func lineHolds(text string, counts func(name, value string) bool) bool {
+	for _, found := range unmistakable().FindAllString(text, -1) {
+		if _, password, _ := strings.Cut(strings.TrimPrefix(found, "://"), ":"); !wellKnown.Has(strings.TrimSuffix(password, "@")) {
+			return true
+		}
 	}
 	for {
 		at := setting().FindStringSubmatchIndex(text)
@@ -84,7 +115,7 @@ func holds(text string, counts func(value string) bool) bool {
 			return false
 		}
 		name, value := text[max(at[2], at[4]):max(at[3], at[5])], text[at[6]:at[7]]
-		if name != "key" && len(name) <= maxNameBytes && namesCredential(verb.Split(name)) && !placeholder().MatchString(value) && counts(value) {
+		if name != "key" && len(name) <= maxNameBytes && namesCredential(verb.Split(name)) && !wellKnown.Has(value) && !placeholder().MatchString(value) && counts(name, value) {
 			return true
 		}
 		// A value can hold another setting, as an address or a list of arguments does.
