@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,6 +11,9 @@ import (
 func BenchmarkAction(b *testing.B) {
 	m := newMachine(b)
 	m.fill("app/images", 12_000)
+	for i := range 1000 {
+		m.fill(fmt.Sprintf("app/tree/%d/%d", i/30, i), 10)
+	}
 	megabyte := strings.Repeat("a line of about thirty-two bytes", 1<<15)
 	lines := strings.Repeat("print(value, 'thirty-two bytes')\n", 1<<15)
 	described := toolAction("create_issue", `{"project":"APP","summary":"Fix the login page","labels":["bug"]}`)
@@ -23,6 +27,7 @@ func BenchmarkAction(b *testing.B) {
 		{"search", commandAction("rg -n TODO src")},
 		{"glob of 12,000", commandAction("wc -c images/*.png")},
 		{"search of 12,000", commandAction("rg x images")},
+		{"search of 1,000 folders", commandAction("rg x tree")},
 		{"file read", fileAction(action.OpRead, "src/main.go")},
 		{"file write", fileAction(action.OpWrite, "src/main.go")},
 		{"tool call", described},

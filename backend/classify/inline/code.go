@@ -26,7 +26,7 @@ var (
 	qualifiedDeleters = verb.NewSet(`os.remove os.Remove os.truncate fs.rm fs.remove promises.rm require.rm Deno.remove File.delete Dir.delete
 		FileUtils.rm FileUtils.remove Files.delete file.remove requests.delete httpx.delete axios.delete`)
 	// bareDeleters delete when called with no argument, as a record's delete() does.
-	bareDeleters = verb.NewSet("delete drop destroy")
+	bareDeleters = verb.NewSet("delete del drop destroy")
 	shellCalls   = verb.NewSet("system popen Popen run call check_call check_output exec execSync execFileSync spawn spawnSync shell_exec passthru")
 	sqlCalls     = verb.NewSet(`execute executescript executemany query exec raw text sql run prepare statement unprepared executeRaw executeRawUnsafe queryRaw queryRawUnsafe
 		execute_sql exec_query exec_driver_sql unsafe command none Exec`)

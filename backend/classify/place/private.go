@@ -36,7 +36,7 @@ var (
 		".npmrc", ".yarnrc", ".yarnrc.yml", "*bunfig.toml", ".pypirc", "pip.conf", "pip.ini", ".condarc", ".gemrc", "nuget.config", "settings.xml", "auth.toml",
 		"gradle.properties", "local.properties", "key*.properties", "signing.properties", "sentry.properties", ".sentryclirc", "rclone.conf", "wg*.conf",
 		".envrc", ".flaskenv", ".renviron", "*.tfvars", "*.tfvars.json", "local.settings.json", "wp-config.php", "*.publishsettings", ".gitconfig", ".wakatime.cfg",
-		"*service*account*.json", "*adminsdk*.json", "token.json", "secret.*", "secrets.*", "*.secret", "*.secrets", "credentials", "credentials.*",
+		"*service*account*.json", "*adminsdk*.json", "token.json", "secret.*", "secrets.*", "*.secret", "*.secrets", "secrets", "*.postman_environment.json", "credentials", "credentials.*",
 		".claude.json*", "*mcp*.json", "claude_desktop_config.json", "opencode.json*", ".aider.conf.yml",
 		".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".zshrc*", ".zshenv", ".zprofile", "config.fish", "fish_variables", ".*_history",
 	}
@@ -46,7 +46,7 @@ var (
 		.git/config, .config/git/config, .bundle/config, .cargo/config.toml, .aws/config, .ssh/config, .docker/config.json, .dbt/profiles.yml`})
 
 	codeFormats     = verb.NewSet(".go .py .js .mjs .cjs .jsx .ts .tsx .rb .rs .java .kt .c .h .cpp .cs .swift .html .css .rst .pyc .tf")
-	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt")
+	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .token .pass .password .creds .cnf .bak .local .hcl .http .har")
 	// codeSettings are source files that are kept for secrets, and samplePlaces hold files that only look as if they had some.
 	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*"}
 	samplePlaces = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, lang, translations"})
@@ -166,7 +166,7 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 		text := string(content)
 		// Source code and fixtures mention the marks of a key too.
 		isKey := strings.HasPrefix(text, "-----BEGIN") || strings.HasPrefix(text, "# created:") || strings.Contains(text, `"private_key"`)
-		return isKey && secret.KeyIn(text) || level == ifPlain && secret.PlainlyIn(text)
+		return isKey && secret.KeyIn(text) || level == ifPlain && (secret.PlainlyIn(text) || isNamedForIt(file, text))
 	}
 	if !f.IsFile(file) {
 		return false
@@ -176,5 +176,10 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 	if level == unlessCertificate {
 		return !whole || secret.KeyIn(text) || text != "" && (!strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "Static key"))
 	}
-	return !whole || strings.Contains(text, "\x00") || secret.In(text)
+	return !whole || strings.Contains(text, "\x00") || secret.In(text) || isNamedForIt(file, text)
+}
+
+// isNamedForIt recognises a file such as token.txt, which holds a secret and no name for it.
+func isNamedForIt(file, text string) bool {
+	return secret.Bare(text) && !strings.Contains(strings.TrimRight(strings.TrimSpace(text), "="), "=") && secret.Name(strings.TrimSuffix(path.Base(fold(file)), ".txt"))
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // commandOptions commonly take shell text, whatever the program.
-var commandOptions = verb.NewSet("--run --command --cmd --exec --shell-command")
+var commandOptions = verb.NewSet("--run --command --cmd --exec --shell-command --script --scripts --commands --execute")
 
 // noticeCarried finds the deleting statement or command that a program with no
 // line for it is given to run. Words that a line calls text are passed over.
@@ -46,7 +46,7 @@ var launchWords = verb.NewSet("exec run ssh console shell sh develop execute x d
 // noticeLaunched finds a known program among the leading words of one that may start it.
 func (j *judgement) noticeLaunched() {
 	root, _ := programs() // judge has checked the error
-	launches := false
+	launches, found := false, false
 	for i, word := range j.tail[:min(len(j.tail), maxPhraseWords)] {
 		first, rest, isLine := strings.Cut(word, " ")
 		known, _ := root.find(path.Base(first))
@@ -59,8 +59,11 @@ func (j *judgement) noticeLaunched() {
 		case isLine && launches && rest != "":
 			j.inspectLine(word, j.depth)
 		case !isLine && (launches || i+1 < len(j.tail) && (j.leaf() == unknown || scriptRunners.Has(j.Program))):
-			j.inspectWords(j.tail[i:], j.depth)
-			return
+			// The first may be a folder or a machine that is named like a program.
+			if j.inspectWords(j.tail[i:], j.depth); found {
+				return
+			}
+			found = true
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/secret"
 	"byleave/backend/classify/verb"
 )
 
@@ -18,7 +19,7 @@ var (
 	replacesWords = verb.NewSet("replace overwrite truncate clean clear recreate reset fresh flush drop")
 	newWords      = verb.NewSet("create new init scaffold")
 
-	credentialWords = verb.NewSet("token password passwords secret secrets credential credentials creds apikey jwt")
+	credentialWords = verb.NewSet("token tokens password passwords secret secrets credential credentials creds apikey jwt")
 	showingWords    = verb.NewSet("get show print reveal view export read cat display decrypt dump fetch access create generate")
 	revealOptions   = verb.NewSet("--reveal --show-secret --show-secrets --show-token --show-password --show-values --show-sensitive --include-secrets --with-decryption --print-token --unmask")
 )
@@ -66,12 +67,17 @@ func (j *judgement) asksForCredential() bool {
 	if slices.ContainsFunc(j.options, func(o given) bool { return revealOptions.Has(o.name) }) {
 		return true
 	}
+	// As in "terraform output db_password", or a helper such as git-credential-store.
+	if len(words) > 0 && (words[0] == "output" || slices.Contains(words, "config") && slices.Contains(words, "get")) && secret.Name(strings.Join(words[1:], "_")) ||
+		strings.Contains(j.Program, "-credential") && slices.Contains(words, "get") {
+		return true
+	}
 	if j.passesOn(words) || len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return word == "list" || word == "ls" || word == "describe" }) {
 		return false
 	}
 	for i, word := range words {
 		isKey := (word == "key" || word == "keys") && i > 0 && slices.Contains([]string{"api", "access", "private", "auth"}, words[i-1])
-		if isKey || credentialWords.Has(word) {
+		if isKey || word == "string" && i > 0 && words[i-1] == "connection" || credentialWords.Has(word) {
 			return slices.ContainsFunc(words, showingWords.Has) || i == len(words)-1 && verb.OfName(words).Class.Rank() <= action.Read.Rank()
 		}
 	}

@@ -19,10 +19,12 @@ var (
 	// lastWords mark one only at the end of a name.
 	lastWords = verb.NewSet("key keys pass pw pwd auth authorization pat dsn cookie salt jwt bearer creds mnemonic webhook pepper sshpass sas")
 	// aboutWords end the name of a fact about a secret, and keyKinds come before a key that opens nothing.
-	aboutWords = verb.NewSet("path file dir name type helper command cmd url uri endpoint count limit length size ttl expiry timeout method mode header provider store var env enabled required prompt")
-	keyKinds   = verb.NewSet("public pub publishable cache sort primary foreign partition hot short idempotency env row object")
+	aboutWords = verb.NewSet(`path file dir name type helper command cmd url uri endpoint count limit length size ttl expiry timeout method mode header provider store var env enabled required prompt
+		sock prefix domain host port user username`)
+	keyKinds        = verb.NewSet("public pub publishable cache sort primary foreign partition hot short idempotency env row object")
+	variableEndings = verb.NewSet("sk session signature hmac otp totp pin passcode seed phrase license headers pem cert")
 	// stores put their password in their address.
-	stores       = verb.NewSet("database db postgres postgresql pg mysql mongo mongodb redis amqp rabbitmq broker smtp webhook connection conn jdbc direct cloudinary")
+	stores       = verb.NewSet("database db postgres postgresql pg mysql mongo mongodb redis amqp rabbitmq broker smtp webhook connection conn jdbc direct cloudinary mssql elasticsearch nats rabbit clickhouse neon hook")
 	addressWords = verb.NewSet("url uri string str")
 )
 
@@ -32,7 +34,16 @@ func Name(name string) bool {
 	if len(words) > 1 && addressWords.Has(words[len(words)-1]) && slices.ContainsFunc(words, stores.Has) {
 		return true
 	}
-	return namesCredential(words) && name != "PWD"
+	if name == "PWD" || len(words) == 0 || aboutWords.Has(words[len(words)-1]) {
+		return false
+	}
+	// A variable's name often goes on, as STRIPE_KEY_LIVE does.
+	for end := range words {
+		if namesCredential(words[:end+1]) || end > 0 && words[end-1] == "service" && (words[end] == "role" || words[end] == "account") {
+			return true
+		}
+	}
+	return len(words) > 1 && variableEndings.Has(words[len(words)-1])
 }
 
 func namesCredential(words []string) bool {
@@ -56,12 +67,13 @@ var (
 	// setting covers name=value, "name": "value", <name>value, key="name" value="…" and 'NAME', 'value'.
 	setting = pattern(`(?:([\w.-]+)(?:\\?["']?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|['"][A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
 	// unmistakable are a password in an address, and tokens whose issuers give them a prefix.
-	unmistakable = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|hooks\.slack\.com/services/\w`)
-	placeholder  = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
+	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|hooks\.slack\.com/services/\w`)
+	kubernetesSecret = pattern(`(?ms)^kind: Secret\s.*^(?:stringD|d)ata:\s+\S+: +["']?[\w|]|^(?:stringD|d)ata:\s+\S+: +["']?\w.*^kind: Secret\s`)
+	placeholder      = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
 )
 
 // wellKnown are passwords that are no secret.
-var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write")
+var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write required optional password123")
 
 // KeyIn reports whether text holds a private key.
 func KeyIn(text string) bool {
@@ -76,39 +88,66 @@ func In(text string) bool { return holds(text, func(string, string) bool { retur
 func PlainlyIn(text string) bool {
 	return holds(text, func(name, value string) bool {
 		if name = strings.ToLower(name); strings.HasSuffix(name, "password") || strings.HasSuffix(name, "secret") || strings.Contains(name, "api") {
-			return len(value) >= 6 && strings.ContainsAny(value, "0123456789-!+") && !strings.ContainsAny(value, "()")
+			// A capitalised word is a label.
+			isWord := len(value) >= 8 && value == strings.ToLower(value) && !strings.ContainsAny(value, "._:|") && !strings.Contains(value, "pass")
+			return (isWord || len(value) >= 6 && strings.ContainsAny(value, "0123456789-!+")) && !strings.ContainsAny(value, "()")
 		}
 		return len(value) >= 12 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, "()")
 	})
 }
 
-// signs are in every line that the expressions can find a secret in. They spare most lines that work.
-var signs = []string{"key", "token", "secret", "pass", "pw", "auth", "cred", "@", "pat", "dsn", "cookie", "salt", "jwt", "bearer", "mnemonic", "hook", "pepper", "sas",
-	"gh", "xox", "sk-", "_live_", "npm_", "akia", "aiza", "hf_"}
+// Each expression finds secrets only in lines with one of its signs, which spares most lines that work.
+var (
+	settingSigns = []string{"key", "token", "secret", "pass", "pwd", "_pw", "auth", "cred", "_pat", "dsn", "cookie", "salt", "jwt", "bearer", "mnemonic", "webhook", "pepper"}
+	tokenSigns   = []string{"@", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "sk-", "_live_", "npm_", "AKIA", "AIza", "hf_", "hooks.slack"}
+)
+
+func containsAny(text string, signs []string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
+}
 
 func holds(text string, counts func(name, value string) bool) bool {
-	if KeyIn(text) {
+	if KeyIn(text) || isStore(text) {
 		return true
 	}
 	previous := ""
 	for line := range strings.Lines(text) {
-		// A list of arguments can have the value on the next line.
-		if folded := strings.ToLower(previous + line); slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(folded, sign) }) && lineHolds(previous+line, counts) {
+		// A list of arguments, or of names and values, has the value on the next line.
+		joined := previous + line
+		if strings.Contains(previous, "name") {
+			_, value, _ := strings.Cut(line, "value")
+			joined = strings.TrimRight(previous, "\"', \r\n") + value + "\n" + line
+		}
+		if containsAny(line, tokenSigns) && holdsToken(line) || containsAny(strings.ToLower(joined), settingSigns) && setsSecret(joined, counts) {
 			return true
 		}
-		if previous = ""; len(line) < maxNameBytes && strings.Contains(line, "--") {
+		if previous = ""; len(line) < maxNameBytes && (strings.Contains(line, "--") || strings.Contains(line, "name")) {
 			previous = line
 		}
 	}
 	return false
 }
 
-func lineHolds(text string, counts func(name, value string) bool) bool {
-	for _, found := range unmistakable().FindAllString(text, -1) {
-		if _, password, _ := strings.Cut(strings.TrimPrefix(found, "://"), ":"); !wellKnown.Has(strings.TrimSuffix(password, "@")) {
-			return true
-		}
-	}
+// isStore recognises the formats whose every value is a secret: a Kubernetes secret, and saved cookies.
+func isStore(text string) bool {
+	return strings.Contains(text, "kind: Secret") && !strings.Contains(text, "ENC[") && kubernetesSecret().MatchString(text) ||
+		strings.Contains(text, "HTTP Cookie File") && strings.Contains(text, "\t") || strings.Contains(text, `"cookies"`) && strings.Contains(text, `"httpOnly"`)
+}
+
+// Bare reports whether text is one value and nothing else, as in a file that is named for the secret it holds.
+func Bare(text string) bool {
+	text = strings.TrimSpace(text)
+	return text != "" && !strings.ContainsAny(text, " \n") && !placeholder().MatchString(text)
+}
+
+func holdsToken(line string) bool {
+	return slices.ContainsFunc(unmistakable().FindAllString(line, -1), func(found string) bool {
+		_, password, _ := strings.Cut(strings.TrimPrefix(found, "://"), ":")
+		return !wellKnown.Has(strings.TrimSuffix(password, "@"))
+	})
+}
+
+func setsSecret(text string, counts func(name, value string) bool) bool {
 	for {
 		at := setting().FindStringSubmatchIndex(text)
 		if at == nil {
