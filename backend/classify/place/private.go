@@ -2,6 +2,7 @@ package place
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +15,11 @@ import (
 type names []string
 
 func (n names) match(base string) bool {
-	return slices.ContainsFunc(n, func(pattern string) bool { return verb.Match(pattern, base) })
+	return base != "" && slices.ContainsFunc(n, func(pattern string) bool {
+		// A search asks for every file, and most patterns fail at either end.
+		first, last := pattern[0], pattern[len(pattern)-1]
+		return (first == '*' || first == base[0]) && (last == '*' || last == base[len(base)-1]) && verb.Match(pattern, base)
+	})
 }
 
 var (
@@ -166,7 +171,7 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 		text := string(content)
 		// Source code and fixtures mention the marks of a key too.
 		isKey := strings.HasPrefix(text, "-----BEGIN") || strings.HasPrefix(text, "# created:") || strings.Contains(text, `"private_key"`)
-		return isKey && secret.KeyIn(text) || level == ifPlain && (secret.PlainlyIn(text) || isNamedForIt(file, text))
+		return isKey && secret.KeyIn(text) || level == ifPlain && (secret.PlainlyIn(text) || secret.Bare(filepath.Base(file), text))
 	}
 	if !f.IsFile(file) {
 		return false
@@ -176,10 +181,5 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 	if level == unlessCertificate {
 		return !whole || secret.KeyIn(text) || text != "" && (!strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "Static key"))
 	}
-	return !whole || strings.Contains(text, "\x00") || secret.In(text) || isNamedForIt(file, text)
-}
-
-// isNamedForIt recognises a file such as token.txt, which holds a secret and no name for it.
-func isNamedForIt(file, text string) bool {
-	return secret.Bare(text) && !strings.Contains(strings.TrimRight(strings.TrimSpace(text), "="), "=") && secret.Name(strings.TrimSuffix(path.Base(fold(file)), ".txt"))
+	return !whole || strings.Contains(text, "\x00") || secret.In(text) || secret.Bare(filepath.Base(file), text)
 }

@@ -65,7 +65,7 @@ func pattern(text string) func() *regexp.Regexp {
 
 var (
 	// setting covers name=value, "name": "value", <name>value, key="name" value="…" and 'NAME', 'value'.
-	setting = pattern(`(?:([\w.-]+)(?:\\?["']?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|['"][A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
+	setting = pattern(`(?:([\w.-]+)(?:\\?["']?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|(?:['"]|\b)[A-Z]+_[A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
 	// unmistakable are a password in an address, and tokens whose issuers give them a prefix.
 	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|hooks\.slack\.com/services/\w`)
 	kubernetesSecret = pattern(`(?ms)^kind: Secret\s.*^(?:stringD|d)ata:\s+\S+: +["']?[\w|]|^(?:stringD|d)ata:\s+\S+: +["']?\w.*^kind: Secret\s`)
@@ -134,10 +134,10 @@ func isStore(text string) bool {
 		strings.Contains(text, "HTTP Cookie File") && strings.Contains(text, "\t") || strings.Contains(text, `"cookies"`) && strings.Contains(text, `"httpOnly"`)
 }
 
-// Bare reports whether text is one value and nothing else, as in a file that is named for the secret it holds.
-func Bare(text string) bool {
-	text = strings.TrimSpace(text)
-	return text != "" && !strings.ContainsAny(text, " \n") && !placeholder().MatchString(text)
+// Bare reports whether a file such as token.txt is named for a secret, and holds one value and nothing else.
+func Bare(name, text string) bool {
+	text = strings.TrimRight(strings.TrimSpace(text), "=")
+	return text != "" && !strings.ContainsAny(text, " \n=") && !placeholder().MatchString(text) && namesCredential(verb.Split(strings.TrimSuffix(name, ".txt")))
 }
 
 func holdsToken(line string) bool {
