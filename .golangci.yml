@@ -16,6 +16,8 @@ linters:
           files: ["**/backend/socket/**", "**/backend/gateway/**", "!$test"]
           deny:
             - { pkg: byleave/backend/service, desc: "the agents' side may only ask and tighten" }
+            - { pkg: byleave/backend/rules, desc: "the agents' side may only ask and tighten" }
+            - { pkg: byleave/backend/org, desc: "the agents' side may only ask and tighten" }
             - { pkg: byleave/backend/store, desc: "the agents' side may only ask and tighten" }
             - { pkg: byleave/backend/account, desc: "the agents' side may only ask and tighten" }
             - { pkg: byleave/backend/settings, desc: "the agents' side may only ask and tighten" }
@@ -35,12 +37,15 @@ linters:
       analyze-types: true
       forbid:
         - { pattern: '^gate\.(Desk|New)\b', msg: "only the person's side may answer and loosen" }
-        - { pattern: '^connector\.(Manager|Owner|NewManager)\b', msg: "the agents' side gets connectors through its own narrow interface" }
+        - { pattern: '^rules\.(Book|Open)\b', msg: "only the person's side may change rules, choices and modes" }
+        - { pattern: '^audit\.(Log|Open)\b', msg: "the agents' side reads the log through audit.Reader" }
+        - { pattern: '^store\.Tx\.(SaveRoutine|SetChatMode|UpdateConnector|AddChoice|RemoveRule)$', msg: "only the person's side may loosen" }
+        - { pattern: '^connector\.(Manager|NewManager)\b', msg: "the agents' side gets connectors through its own narrow interface" }
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
     rules:
-      - { linters: [forbidigo], path-except: "backend/(socket|gateway|assistant|chat|routine)/" }
+      - { linters: [forbidigo], path-except: "backend/(socket|gateway|assistant)/" }
       - { linters: [forbidigo], path: _test\.go }
       # Agents still set log levels, and a gateway carries what they send.
       - { linters: [staticcheck], text: "MetaKeyLogLevel is deprecated" }

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/client"
 	"byleave/backend/judge"
 	"byleave/backend/store"
@@ -20,7 +22,7 @@ import (
 
 func summaries(m *rig.Machine, filter client.Filter) (found []string) {
 	m.T.Helper()
-	rows, err := m.Gate.Latest(filter, 50)
+	rows, err := m.Activity.Latest(filter, 50)
 	rig.Must(m.T, err)
 	for _, row := range rows {
 		found = append(found, row.Summary)
@@ -31,7 +33,7 @@ func summaries(m *rig.Machine, filter client.Filter) (found []string) {
 func tend(m *rig.Machine) {
 	m.T.Helper()
 	rig.Eventually(m.T, "the log's upkeep", func() bool {
-		done, err := m.TendLog(m.T.Context())
+		done, err := m.LogKeeper.Tend(m.T.Context())
 		rig.Must(m.T, err)
 		return done
 	})
@@ -41,19 +43,20 @@ func tend(m *rig.Machine) {
 func withPast(t *testing.T, n int) *rig.Machine {
 	t.Helper()
 	m := rig.New(t).Start()
-	who := m.Gate.Status().Who
+	who := m.Gate.Who()
 	rig.Must(t, m.Close())
 	db, err := store.Open(m.Data)
 	rig.Must(t, err)
-	rig.Must(t, db.Update(func(tx *store.Tx) {
-		for i := range n {
-			tx.Log(&store.Entry{
-				ID: fmt.Sprint(i), Time: time.Now().Add(time.Duration(i+1-n)*time.Hour + time.Minute).UnixMilli(), UserID: who.User, Digest: []byte{},
-				Agent: fmt.Sprint("Agent ", i/10), Summary: fmt.Sprintf("cat Notes-%d.txt", i), Result: "allowed",
-			})
+	log, err := audit.Open(db, m.Data)
+	rig.Must(t, err)
+	rows := make([]audit.Decision, n)
+	for i := range rows {
+		rows[i].Entry = &audit.Entry{
+			ID: fmt.Sprint(i), Time: audit.Millis(time.Now().Add(time.Duration(i+1-n)*time.Hour + time.Minute).UnixMilli()), UserID: who.User, Digest: []byte{},
+			Agent: fmt.Sprint("Agent ", i/10), Summary: fmt.Sprintf("cat Notes-%d.txt", i), Result: "allowed",
 		}
-	}))
-	rig.Must(t, db.Close())
+	}
+	rig.Must(t, errors.Join(db.Update(func(tx *store.Tx) { log.Write(tx, rows...) }), log.Close(), db.Close()))
 	return m.Start()
 }
 
@@ -76,7 +79,7 @@ func TestASearchFindsTheSameRowsBeforeAndAfterIndexing(t *testing.T) {
 func TestRetentionKeepsTheChainVerifiable(t *testing.T) {
 	m := withPast(t, 100)
 	tend(m)
-	rig.Must(t, m.Desk.SetRetention(1))
+	rig.Must(t, m.Rules.SetRetention(1))
 	tend(m)
 	if kept := summaries(m, client.Filter{Text: "notes"}); len(kept) != 25 || len(summaries(m, client.Filter{Text: "Removed 75 rows"})) != 1 {
 		t.Errorf("kept %v", kept)
@@ -101,8 +104,8 @@ func TestChangesAndOutcomesAreLogged(t *testing.T) {
 	agent := m.Agent("echo")
 	agent.Succeeds(agent.Call("get_echo", `{}`))
 	agent.Fails(agent.Call("get_echo", `{"result":{"isError":true,"content":[]}}`))
-	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "git push")))
-	rig.Must(t, m.Desk.SetDefaultMode(action.ModePlan))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Deny, judge.TargetCommand, "git push")))
+	rig.Must(t, m.Rules.SetDefaultMode(action.ModePlan))
 	rig.Must(t, m.Connectors.Remove("echo"))
 	rig.Must(t, m.CreateOrganization("Acme"))
 	rig.Contains(t, strings.Join(summaries(m, client.Filter{Result: "changed"}), "\n"), "git push", "Plan", "Removed the connector echo", "Acme")
@@ -136,15 +139,15 @@ func TestAnOrganizationGetsItsOwnRowsOnceAndNoOthers(t *testing.T) {
 	ask(m, "ls personal").ends(action.Allowed)
 	join(m, publish(m, 1, fmt.Sprintf("export_folder = %q", m.Home+"/audit")))
 	ask(m, "ls work").ends(action.Allowed)
-	if _, err := m.TendLog(t.Context()); err == nil || m.LogProblem() == nil {
+	if _, err := m.LogKeeper.Tend(t.Context()); err == nil || m.LogKeeper.Problem() == nil {
 		t.Error("a missing folder went unreported")
 	}
 	rig.Must(t, os.Mkdir(m.Home+"/audit", 0o700))
 	tend(m)
 	tend(m)
 	files, _ := filepath.Glob(m.Home + "/audit/*.jsonl")
-	if len(files) != 1 || m.LogProblem() != nil {
-		t.Fatalf("files: %v, problem: %v", files, m.LogProblem())
+	if len(files) != 1 || m.LogKeeper.Problem() != nil {
+		t.Fatalf("files: %v, problem: %v", files, m.LogKeeper.Problem())
 	}
 	if copied, _ := os.ReadFile(files[0]); strings.Count(string(copied), `"summary":"ls work"`) != 1 || strings.Contains(string(copied), "personal") {
 		t.Errorf("copied:\n%s", copied)

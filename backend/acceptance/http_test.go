@@ -27,7 +27,7 @@ func freePort(t testing.TB) int {
 func serveHTTP(m *rig.Machine) (address, key string) {
 	m.T.Helper()
 	rig.Must(m.T, m.HTTP.SetPort(freePort(m.T)))
-	key, err := m.HTTP.NewKey("Cursor")
+	key, err := m.HTTP.NewKey("Cursor", "")
 	rig.Must(m.T, err)
 	return m.HTTP.Status().Address, key
 }
@@ -121,7 +121,7 @@ func TestOverHTTPACardEndsWithItsConnectionOrItsKey(t *testing.T) {
 	hangUp()
 	m.Cards(0)
 
-	other, err := m.HTTP.NewKey("Other")
+	other, err := m.HTTP.NewKey("Other", "")
 	rig.Must(t, err)
 	stolen, _ := post(t.Context(), address, `{"jsonrpc":"2.0","id":3,"method":"ping"}`, "Authorization", "Bearer "+other, rpc.HeaderSession, session)
 	rig.Contains(t, stolen, "404 ")

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"bytes"
 	"database/sql"
 	"fmt"
 	"strings"
@@ -50,7 +51,7 @@ func TestNoLogRowNoAction(t *testing.T) {
 	if err := m.Reply(card, always); err == nil {
 		t.Fatal("the answer was taken")
 	}
-	if choices, _ := m.Desk.Choices("", 1); len(choices) > 0 {
+	if choices, _ := m.Rules.Choices("", 1); len(choices) > 0 {
 		t.Error("the choice was stored without its log row")
 	}
 
@@ -81,7 +82,7 @@ func TestTheDigestCoversWhatTheRowLeavesOut(t *testing.T) {
 	long := "echo " + strings.Repeat("x ", 5000)
 	ask(m, long+"a").ends(action.Allowed)
 	ask(m, long+"b").ends(action.Allowed)
-	if rows := m.Log(); rows[0].Detail != rows[1].Detail || rows[0].Digest == rows[1].Digest {
+	if rows := m.Log(); rows[0].Detail != rows[1].Detail || bytes.Equal(rows[0].Digest, rows[1].Digest) {
 		t.Errorf("got the digests %s and %s", rows[0].Digest, rows[1].Digest)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/judge"
+	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -47,14 +48,14 @@ func TestASessionAnswerEndsWithItsSession(t *testing.T) {
 func TestAChoiceSurvivesARestartUntilItIsRevoked(t *testing.T) {
 	m := rig.New(t).Start()
 	allow(m, "npm test", always)
-	before, _ := m.Desk.Choices("NPM", 10)
+	before, _ := m.Rules.Choices("NPM", 10)
 	m.Start()
 	ask(m, "npm test").ends(action.Allowed)
-	after, _ := m.Desk.Choices("", 10)
+	after, _ := m.Rules.Choices("", 10)
 	if len(after) != 1 || after[0].Label != "npm test" || after[0].UsedAt <= before[0].UsedAt {
 		t.Fatalf("before: %+v; after: %+v", before, after)
 	}
-	rig.Must(t, m.Desk.Revoke(after[0].ID))
+	rig.Must(t, m.Rules.Revoke(after[0].ID))
 	ask(m, "npm test").asks(m)
 	ask(m.Start(), "npm test").asks(m)
 }
@@ -101,11 +102,11 @@ func TestSigningOutErasesEveryChoiceFromTheFiles(t *testing.T) {
 			chain += "; make " + organization + string(rune('a'+i%26)) + string(rune('a'+i/26))
 		}
 		allow(m, chain, always)
-		rig.Must(t, m.Desk.AllowPattern(m.Project, "distinctive-runner *"))
+		rig.Must(t, m.Rules.AllowPattern(m.Project, "distinctive-runner *"))
 		ask(m, "distinctive-runner x").ends(action.Allowed)
-		choices, err := m.Desk.Choices("", 1000)
+		choices, err := m.Rules.Choices("", 1000)
 		rig.Must(t, err)
-		rig.Must(t, m.Desk.Revoke(choices[7].ID))
+		rig.Must(t, m.Rules.Revoke(choices[7].ID))
 		for i := 0; i < len(choices); i += 7 {
 			traces = append(traces, []byte(choices[i].ID), choices[i].Digest)
 		}
@@ -114,7 +115,7 @@ func TestSigningOutErasesEveryChoiceFromTheFiles(t *testing.T) {
 	if !m.Stored(traces[0]) || !m.Stored(traces[len(traces)-1]) {
 		t.Fatal("the choices are not where this test looks")
 	}
-	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "terraform")))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Deny, judge.TargetCommand, "terraform")))
 	waiting := ask(m, "make")
 	m.Cards(1)
 
@@ -136,7 +137,7 @@ func TestSigningOutErasesEveryChoiceFromTheFiles(t *testing.T) {
 func TestAnotherUserSeesNothingOfTheFirst(t *testing.T) {
 	m := rig.New(t).Start()
 	rig.Must(t, m.CreateOrganization("Acme"))
-	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "make")))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Deny, judge.TargetCommand, "make")))
 	m.AddConnector("files", "--", rig.Installed(t, "mcp-server-filesystem"), m.Project)
 	rig.Must(t, m.SignOut())
 	rig.Must(t, m.CreateAccount("guest", "correct horse"))

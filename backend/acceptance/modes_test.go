@@ -9,6 +9,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/judge"
+	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -156,7 +157,7 @@ func TestAnAllowPatternCoversOrdinaryCommandsInItsProject(t *testing.T) {
 	m := rig.New(t).Start()
 	m.Write(".env", "KEY=1")
 	for _, pattern := range []string{"pytest *", "git *"} {
-		rig.Must(t, m.Desk.AllowPattern("~/app", pattern))
+		rig.Must(t, m.Rules.AllowPattern("~/app", pattern))
 	}
 	m.Start()
 	for want, commands := range map[string][]string{
@@ -177,7 +178,7 @@ func TestAnAllowPatternCoversOrdinaryCommandsInItsProject(t *testing.T) {
 
 	for folder, patterns := range map[string][]string{"~/app": {"*", "", "a | b", "pytest *", "deploy --token hunter2"}, "~": {"make"}, "~/missing": {"make"}} {
 		for _, pattern := range patterns {
-			if m.Desk.AllowPattern(folder, pattern) == nil {
+			if m.Rules.AllowPattern(folder, pattern) == nil {
 				t.Errorf("%q was accepted for %s", pattern, folder)
 			}
 		}
@@ -189,9 +190,9 @@ func TestTheUsersRulesReachThroughWrappersAndLinks(t *testing.T) {
 	m.Write(m.Home+"/taxes/2026.txt", "")
 	rig.Must(t, os.Symlink(m.Home+"/taxes", m.Path("shortcut")))
 	for target, pattern := range map[judge.Target]string{"command": "git push", "path": "~/taxes", "host": "https://Internal.example.com/x"} {
-		rig.Must(t, m.Gate.Restrict(rule(judge.Deny, target, pattern)))
+		rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Deny, target, pattern)))
 	}
-	rig.Must(t, m.Gate.Restrict(rule(judge.Ask, judge.TargetPath, "*.log")))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Ask, judge.TargetPath, "*.log")))
 	for want, commands := range map[string][]string{
 		"refuse": {
 			"git push", "sudo /usr/bin/git -C . push origin", `bash -c 'ls; git "push"'`, "cat ~/taxes/2026.txt", "cat shortcut/*.txt",
@@ -216,7 +217,7 @@ func TestPatternsAreNotSuggestedForWhatRunsAnything(t *testing.T) {
 		}
 	}
 	ask(m, "cargo test d").asks(m)
-	got, err := m.Desk.Suggestions()
+	got, err := m.Rules.Suggestions()
 	if len(got) != 1 || got[0].Pattern != "python -m pytest *" || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}

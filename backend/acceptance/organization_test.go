@@ -16,7 +16,6 @@ import (
 	"byleave/backend/connector"
 	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/service"
 	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
@@ -69,7 +68,7 @@ func TestANewPolicyTakesEffectAtOnceAndHostsAreAskedConditionally(t *testing.T) 
 	m.Policies.Refresh(t.Context())
 	waiting.ends(action.Refused, "managed by your organization")
 	ask(m, "npm test")
-	if card := m.Answer(deny); card.Offered(session) || m.Desk.SetDefaultMode(action.ModeBypass) == nil || m.Desk.AllowPattern(m.Project, "x *") == nil {
+	if card := m.Answer(deny); card.Offered(session) || m.Rules.SetDefaultMode(action.ModeBypass) == nil || m.Rules.AllowPattern(m.Project, "x *") == nil {
 		t.Error("something that the policy forbids is on offer")
 	}
 	doctor := m.Byleave("doctor", "--json").Exits(0).Stdout()
@@ -144,7 +143,7 @@ func TestAMemberUsesAProvidedConnectorAndCannotChangeIt(t *testing.T) {
 	m.Start()
 	rig.Must(t, m.SignOut())
 	rig.Must(t, m.CreateAccount("guest", "correct horse"))
-	guest := m.Gate.Status().Who.User
+	guest := m.Gate.Who().User
 	become := func(name, passphrase string) {
 		rig.Must(t, m.SignOut())
 		rig.Must(t, m.SignIn(name, passphrase))
@@ -162,11 +161,11 @@ func TestAMemberUsesAProvidedConnectorAndCannotChangeIt(t *testing.T) {
 		posted.Store(gjson.GetBytes(body, "text").Str)
 	}))
 	defer webhook.Close()
-	rig.Must(t, admin.SetConnector("echo", service.Provided))
+	rig.Must(t, admin.SetConnector("echo", org.Provided))
 	rig.Must(t, admin.SetOptions(org.Policy{OnlyProvided: true, RequestsTo: webhook.URL}))
-	rig.Must(t, admin.SetRules([]org.Rule{{Effect: "allow", Target: "tool", Pattern: "echo/*"}}))
+	rig.Must(t, admin.SetRules([]judge.Rule{{Effect: "allow", Target: "tool", Pattern: "echo/*"}}))
 	rig.Must(t, admin.SetRole(guest, "member"))
-	if admin.SetRules([]org.Rule{{Effect: "allow", Target: "tool", Pattern: "echo/delete_item"}}) == nil {
+	if admin.SetRules([]judge.Rule{{Effect: "allow", Target: "tool", Pattern: "echo/delete_item"}}) == nil {
 		t.Error("an administrator allowed a destructive tool")
 	}
 
@@ -188,19 +187,19 @@ func TestAMemberUsesAProvidedConnectorAndCannotChangeIt(t *testing.T) {
 		t.Error("a member is offered an answer that would not hold")
 	}
 	agent.Fails(changed)
-	rig.Must(t, m.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Ask, Target: judge.TargetTool, Pattern: "echo/get_echo"}))
-	if page, _ := m.Permissions("echo"); page.Tools[0].Imposed != "ask" {
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, judge.Rule{Source: judge.SourceUser, Effect: judge.Ask, Target: judge.TargetTool, Pattern: "echo/get_echo"}))
+	if page, _ := m.Connectors.Permissions("echo"); page.Tools[0].Imposed != "ask" {
 		t.Errorf("the page shows %+v", page.Tools[0])
 	}
 
 	_, err := admin.Overview()
-	wantError(t, err, service.ErrNotAdministrator)
-	wantError(t, admin.SetOptions(org.Policy{}), service.ErrNotAdministrator)
-	wantError(t, admin.SetRole(guest, "administrator"), service.ErrNotAdministrator)
-	wantError(t, m.SavePermissions("echo", service.PermissionChanges{}), connector.ErrManaged)
+	wantError(t, err, org.ErrNotAdministrator)
+	wantError(t, admin.SetOptions(org.Policy{}), org.ErrNotAdministrator)
+	wantError(t, admin.SetRole(guest, "administrator"), org.ErrNotAdministrator)
+	wantError(t, m.Connectors.SavePermissions("echo", connector.PermissionChanges{}), connector.ErrManaged)
 	wantError(t, m.Connectors.Remove("echo"), connector.ErrManaged)
 	rig.Contains(t, m.Byleave("connector", "add", "mine", "--", "cat").Exits(1).Stderr(), "you can request one")
-	_, err = m.RequestConnector(t.Context(), "Linear <!channel>", nil)
+	_, err = m.Policies.RequestConnector(t.Context(), "Linear <!channel>", nil)
 	rig.Must(t, err)
 	rig.Contains(t, fmt.Sprint(posted.Load()), "guest asks for a connector in Acme: Linear &lt;!channel&gt;")
 
@@ -216,7 +215,7 @@ func TestAConnectorThatIsNotEnabledCannotBeSeenOrCalled(t *testing.T) {
 	addEcho(m)
 	agent := m.Agent()
 	rig.Contains(t, agent.Tools(), "echo__get_echo")
-	rig.Must(t, m.Administration.SetConnector("echo", service.Disabled))
+	rig.Must(t, m.Administration.SetConnector("echo", org.Disabled))
 	agent.Fails(agent.Call("echo__get_echo", `{}`))
 	if strings.Contains(agent.Tools(), "echo__") {
 		t.Error("its tools are listed")

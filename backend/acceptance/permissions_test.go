@@ -11,18 +11,18 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/client"
-	"byleave/backend/service"
+	"byleave/backend/connector"
 
 	"byleave/backend/acceptance/rig"
 )
 
 func save(m *rig.Machine, rules map[string]string) error {
-	return m.SavePermissions("echo", service.PermissionChanges{Rules: rules})
+	return m.Connectors.SavePermissions("echo", connector.PermissionChanges{Rules: rules})
 }
 
 func wantRules(m *rig.Machine, want map[string]string) {
 	m.T.Helper()
-	page, err := m.Permissions("echo")
+	page, err := m.Connectors.Permissions("echo")
 	if !maps.Equal(page.Rules, want) || err != nil {
 		m.T.Errorf("the page has %v, %v; want %v", page.Rules, err, want)
 	}
@@ -41,7 +41,7 @@ func TestAlwaysAllowAndThePagesAllowAreOneRecord(t *testing.T) {
 	agent.Fails(risky)
 
 	rig.Must(t, save(m, map[string]string{"create_item": ""}))
-	if choices, _ := m.Desk.Choices("", 1); len(choices) > 0 {
+	if choices, _ := m.Rules.Choices("", 1); len(choices) > 0 {
 		t.Error("the choice outlived the page's Allow")
 	}
 	call = agent.Call("create_item", `{}`)
@@ -66,7 +66,7 @@ func TestReadsInAskForEverythingNeedTheSwitch(t *testing.T) {
 	agent := m.Agent("echo")
 	call := agent.Call("get_echo", `{}`)
 	m.Cards(1)
-	rig.Must(t, m.SavePermissions("echo", service.PermissionChanges{ApproveReadOnly: true}))
+	rig.Must(t, m.Connectors.SavePermissions("echo", connector.PermissionChanges{ApproveReadOnly: true}))
 	agent.Succeeds(call)
 }
 

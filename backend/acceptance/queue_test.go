@@ -81,7 +81,7 @@ func allow(m *rig.Machine, text string, answer action.Answer) {
 }
 
 func rule(effect judge.Effect, target judge.Target, pattern string) store.Rule {
-	return store.Rule{Source: judge.SourceUser, Effect: effect, Target: target, Pattern: pattern}
+	return judge.Rule{Source: judge.SourceUser, Effect: effect, Target: target, Pattern: pattern}
 }
 
 func wantError(t testing.TB, got, want error) {
@@ -114,7 +114,7 @@ func TestAnAnswerThatIsNotOfferedIsRejected(t *testing.T) {
 		}
 		p.asks(m)
 	}
-	if choices, _ := m.Desk.Choices("", 10); len(choices) > 0 {
+	if choices, _ := m.Rules.Choices("", 10); len(choices) > 0 {
 		t.Errorf("remembered %v", choices)
 	}
 }
@@ -136,7 +136,7 @@ func TestTheFirstAnswerWins(t *testing.T) {
 		}
 		racers.Wait()
 		outcome := <-p.outcome
-		choices, _ := m.Desk.Choices(text, 10)
+		choices, _ := m.Rules.Choices(text, 10)
 		if winners.Load() != 1 || (len(choices) == 1) != (outcome.Answer == always) {
 			t.Fatalf("%d answers won, %s was told, and %d choices were stored", winners.Load(), outcome.Answer, len(choices))
 		}
@@ -210,11 +210,11 @@ func TestANewChoiceOrRuleSettlesTheCardsThatItCovers(t *testing.T) {
 	for _, p := range []pending{first, twin, chain} {
 		p.ends(action.Allowed)
 	}
-	rig.Must(t, m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, "git push")))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Deny, judge.TargetCommand, "git push")))
 	push.ends(action.Refused, "Your rule for git push denies this")
 
 	before := m.Cards(1)[0]
-	rig.Must(t, m.Gate.Restrict(rule(judge.Ask, judge.TargetCommand, "make")))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, rule(judge.Ask, judge.TargetCommand, "make")))
 	wantError(t, m.Reply(before, always), gate.ErrChanged)
 	wantError(t, m.Reply(m.Cards(1)[0], always), gate.ErrNotOffered)
 	m.Answer(once)

@@ -11,6 +11,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/judge"
+	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
 )
@@ -21,7 +22,7 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 	rig.Must(t, m.Close())
 	others := goleak.IgnoreCurrent()
 	m = rig.New(t).Start()
-	user := m.Gate.Governance().User.Name
+	user := m.Rules.Current().User.Name
 	rig.Must(t, m.CreateOrganization("Acme"))
 	random := rand.New(rand.NewPCG(8, 3))
 	rivals := []struct {
@@ -31,7 +32,7 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 		{name: "sign-out", race: func(string, pending) error { return m.SignOut() }, undo: func(string, pending) error { return m.SignIn(user, "") }},
 		{name: "switch", race: func(string, pending) error { return m.Switch("Personal") }, undo: func(string, pending) error { return m.Switch("Acme") }},
 		{name: "deny", race: func(text string, _ pending) error {
-			return m.Gate.Restrict(rule(judge.Deny, judge.TargetCommand, text))
+			return m.Rules.Restrict(store.ByPerson, rule(judge.Deny, judge.TargetCommand, text))
 		}},
 		{name: "leaving", race: func(_ string, p pending) error { p.leave(); return nil }},
 	}
@@ -54,7 +55,7 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 			rig.Must(t, rival.undo(text, p))
 		}
 		outcome := <-p.outcome
-		choices, _ := m.Desk.Choices(text, 10)
+		choices, _ := m.Rules.Choices(text, 10)
 		// A caller that has left is told so, even if the answer came first.
 		won, allowed := answered == nil, outcome.Result == action.Allowed
 		if allowed != won && (allowed || rival.name != "leaving") || (len(choices) == 1) != (won && rival.name != "sign-out") {

@@ -2,6 +2,7 @@ package action
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -11,4 +12,12 @@ func ExpandHome(path, home string) string {
 		return home + rest
 	}
 	return path
+}
+
+// FromHome makes a path that a person typed absolute, starting from their home.
+func FromHome(typed, home string) string {
+	if typed = ExpandHome(strings.TrimSpace(typed), home); filepath.IsAbs(typed) {
+		return filepath.Clean(typed)
+	}
+	return filepath.Join(home, typed)
 }

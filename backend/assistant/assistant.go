@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"byleave/backend/action"
+	"byleave/backend/connector"
 	"byleave/backend/gate"
-	"byleave/backend/gateway"
 	"byleave/backend/judge"
 	"byleave/backend/store"
 	"byleave/backend/watch"
@@ -20,7 +20,6 @@ import (
 // The reasons that a run is stopped from outside.
 var (
 	errStopped  = errors.New("the user stopped it")
-	errLeft     = errors.New("the user signed out or switched organization")
 	errShutDown = errors.New("the app was closed")
 )
 
@@ -35,11 +34,13 @@ type Job struct {
 	// Steps bounds the model's replies, and Time, if set, the whole run.
 	Steps int
 	Time  time.Duration
-	// Routine, if set, is the list that its actions are judged by.
-	Routine *judge.Routine
+	// Session is what its actions are judged in. The run ends if that does.
+	Session *gate.Session
 	// Hold keeps a connector's call that was held.
 	Hold func(call *store.Message) error
 }
+
+func (j *Job) isRoutine() bool { return j.Conversation.RoutineID != "" }
 
 // Caller is how the gate knows the job.
 func (j *Job) Caller() action.Caller {
@@ -50,7 +51,7 @@ func (j *Job) Caller() action.Caller {
 type Runner struct {
 	Store      *store.Store
 	Gate       *gate.Gate
-	Connectors gateway.Connectors
+	Connectors connector.Directory
 	Models     *Models
 	// Home is the user's home folder.
 	Home string
@@ -102,8 +103,8 @@ func (r *Runner) Start(job Job, prompt string) error {
 	switch {
 	case r.closed:
 		return errShutDown
-	case job.Who.User == "":
-		return gate.ErrSignedOut
+	case job.Session.Life().Err() != nil:
+		return context.Cause(job.Session.Life())
 	case r.runs[id] != nil:
 		return errors.New("it is still answering; wait, or stop it first")
 	}
@@ -131,7 +132,7 @@ func (r *Runner) Start(job Job, prompt string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := r.WhileActive(context.Background(), job.Who)
+	ctx, stop := context.WithCancelCause(job.Session.Life())
 	active.stop, r.runs[id] = stop, active
 	r.running.Go(func() {
 		defer close(active.ended)
@@ -148,22 +149,7 @@ func (r *Runner) Save(change func(*store.Tx)) error {
 }
 
 // Who returns who is signed in.
-func (r *Runner) Who() judge.Identity { return r.Gate.Status().Who }
-
-// WhileActive returns a context that ends when its user signs out or switches organization.
-func (r *Runner) WhileActive(ctx context.Context, who judge.Identity) (context.Context, context.CancelCauseFunc) {
-	ctx, stop := context.WithCancelCause(ctx)
-	changed, unwatch := r.Changed.Listen()
-	context.AfterFunc(ctx, unwatch)
-	go func() {
-		for open := true; open; _, open = <-changed {
-			if r.Who() != who {
-				stop(errLeft)
-			}
-		}
-	}()
-	return ctx, stop
-}
+func (r *Runner) Who() judge.Identity { return r.Gate.Who() }
 
 func (r *Runner) find(id string) *run {
 	r.mu.Lock()
@@ -171,16 +157,16 @@ func (r *Runner) find(id string) *run {
 	return r.runs[id]
 }
 
-// RunOf returns the id of a routine's run that is under way, or "".
-func (r *Runner) RunOf(routineID string) string {
+// RunOf returns the job of a routine's run that is under way, or nil.
+func (r *Runner) RunOf(routineID string) *Job {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for id, active := range r.runs {
+	for _, active := range r.runs {
 		if active.job.Conversation.RoutineID == routineID {
-			return id
+			return &active.job
 		}
 	}
-	return ""
+	return nil
 }
 
 // Stop ends a conversation's run, with its cards and processes, and returns once it has.

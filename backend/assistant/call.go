@@ -8,44 +8,31 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"byleave/backend/action"
+	"byleave/backend/connector"
 	"byleave/backend/gate"
-	"byleave/backend/gateway"
-	"byleave/backend/judge"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
 )
 
-// Release gives a held call its card after all. The zero value does not.
-type Release struct {
-	Until time.Time
-	// Claim is called once the person has allowed the call. If it fails, nothing is sent.
-	Claim func() error
-}
-
 // call is one tool call on its way through the gate.
 type call struct {
 	*Runner
-	job     *Job
-	caller  action.Caller
-	release Release
+	job    *Job
+	caller action.Caller
+	claim  func() error
 	// outcome is the gate's last word on it, if it got that far.
 	outcome action.Outcome
 }
 
 // Call makes a call if the gate allows it, and sets the message's status and result.
-func (r *Runner) Call(ctx context.Context, job *Job, m *store.Message, release Release) {
-	c := &call{Runner: r, job: job, caller: job.Caller(), release: release}
+// claim, if set, is called once the call is allowed. If it fails, nothing is sent.
+func (r *Runner) Call(ctx context.Context, job *Job, m *store.Message, claim func() error) {
+	c := &call{Runner: r, job: job, caller: job.Caller(), claim: claim}
 	c.caller.Call = strconv.FormatInt(m.Seq, 10)
-	if release.Claim != nil {
-		// Its card outlives the run's session.
-		c.caller.Session += "/" + c.caller.Call
-		defer r.Gate.EndSession(&c.caller)
-	}
 	text, err := c.dispatch(ctx, m.Tool, json.RawMessage(m.Arguments))
 	switch allowed := c.outcome.Result == action.Allowed; {
 	case c.outcome.Result != "" && !allowed:
@@ -82,25 +69,22 @@ func (c *call) dispatch(ctx context.Context, name string, arguments json.RawMess
 		c.judge(ctx, &gate.Request{Caller: c.caller, Action: action.Action{Kind: action.KindTool, Tool: action.Tool{Name: name}}, Fault: err})
 		return "", err
 	}
-	if c.Who() != c.job.Who {
-		return "", errLeft
-	}
 	if name == suggestTool {
 		return "The suggestions were shown.", nil
 	}
 	if tool := localTools[name]; tool != nil && c.caller.Folder != "" {
 		return c.local(ctx, tool, arguments)
 	}
-	if result := gateway.CallOwnTool(c.Connectors, c.caller, name, rpc.ObjectOf(arguments)); result != nil {
+	if result := connector.CallOwnTool(c.Connectors, c.caller, name, rpc.ObjectOf(arguments)); result != nil {
 		return resultText(result)
 	}
-	server, own, err := gateway.SplitName(c.Connectors, name)
+	server, own, err := connector.SplitName(c.Connectors, name)
 	if err != nil {
 		return "", fmt.Errorf("there is no tool named %s", name)
 	}
 	link, done := c.links.use(server, c.job)
 	defer done()
-	result, err := link.CallTool(context.WithValue(ctx, callKey{}, c), c.caller, rpc.Object{{Key: "name", Value: rpc.Encode(own)}, {Key: "arguments", Value: arguments}})
+	result, err := link.CallTool(ctx, c.judge, c.caller, rpc.Object{{Key: "name", Value: rpc.Encode(own)}, {Key: "arguments", Value: arguments}})
 	if err != nil {
 		return "", err
 	}
@@ -132,20 +116,10 @@ func (c *call) ask(ctx context.Context, a action.Action) error {
 
 // judge is the one place where the assistant asks the gate.
 func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
-	request.Routine, request.HeldUntil, request.Resumed = c.job.Routine, c.release.Until, c.job.Routine == nil
-	facts := request.Tool
-	// Checked with the gate locked, so that no run is ever judged by another organization's rules.
-	request.Tool = func(who judge.Identity) (gate.ToolFacts, error) {
-		if who != c.job.Who {
-			return gate.ToolFacts{}, errLeft
-		} else if facts == nil {
-			return gate.ToolFacts{}, nil
-		}
-		return facts(who)
-	}
+	request.Session = c.job.Session
 	outcome := c.Gate.Ask(ctx, request)
-	if outcome.Result == action.Allowed && c.release.Claim != nil {
-		if err := c.release.Claim(); err != nil {
+	if outcome.Result == action.Allowed && c.claim != nil {
+		if err := c.claim(); err != nil {
 			outcome = gate.Outcome{Outcome: action.Outcome{Result: action.Refused, Message: "It did not run, because Byleave could not record it: " + err.Error()}}
 		}
 	}

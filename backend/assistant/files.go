@@ -55,7 +55,7 @@ func (c *call) askToRead(ctx context.Context, name string, op action.FileOp) (ta
 
 // unrestricted reports whether a file is neither private nor under a rule. Nothing is logged.
 func (c *call) unrestricted(path string) bool {
-	check := c.Gate.Check(&gate.Request{Caller: c.caller, Routine: c.job.Routine, Action: action.Action{
+	check := c.Gate.Check(c.job.Session.Life(), &gate.Request{Caller: c.caller, Session: c.job.Session, Action: action.Action{
 		Kind: action.KindRead, Cwd: c.caller.Folder, Files: []action.File{{Path: path, Op: action.OpRead}},
 	}}, action.ModeManual)
 	return check.Verdict == action.Run.String() && check.Line > int(judge.LinePrivate)
@@ -140,16 +140,14 @@ func snapshotOf(given string) (snapshot, error) {
 }
 
 func (s snapshot) edited(edit action.File) (string, error) {
-	if edit.Op == action.OpWrite {
-		return edit.New, nil
-	}
-	if !s.exists {
+	switch _, found := edit.Fit(s.text); {
+	case edit.Op == action.OpWrite:
+	case !s.exists:
 		return "", fmt.Errorf("%s does not exist", edit.Path)
-	}
-	if found := strings.Count(s.text, edit.Old); found != 1 {
+	case found != 1 && edit.Old+s.text != "":
 		return "", fmt.Errorf("the old text occurs %d times in the file and must occur once, so nothing was changed", found)
 	}
-	return strings.Replace(s.text, edit.Old, edit.New, 1), nil
+	return edit.Apply(s.text), nil
 }
 
 // change makes an edit, if the gate allows it and the file is still the one that the card was drawn from.

@@ -11,7 +11,6 @@ import (
 
 	"byleave/backend/client"
 	"byleave/backend/connector"
-	"byleave/backend/gate"
 	"byleave/backend/rpc"
 )
 
@@ -34,9 +33,6 @@ type sharedLink struct {
 	// users counts the calls under way or lately ended.
 	users int
 }
-
-// callKey finds, in a context, the call that a shared link is judging.
-type callKey struct{}
 
 func (l *links) use(c *connector.Connector, job *Job) (_ *connector.Link, done func()) {
 	key := linkKey{c, cmp.Or(job.Conversation.RoutineID, job.Conversation.ID)}
@@ -69,9 +65,6 @@ func clientOf(job *Job) *connector.Client {
 		Notify: func(context.Context, string, json.RawMessage) {},
 		Call: func(_ context.Context, method string, _ json.RawMessage) (json.RawMessage, error) {
 			return nil, rpc.Errorf(jsonrpc.CodeMethodNotFound, "Byleave's assistant does not answer %s", method)
-		},
-		Judge: func(ctx context.Context, request *gate.Request) gate.Outcome {
-			return ctx.Value(callKey{}).(*call).judge(ctx, request)
 		},
 	}
 }

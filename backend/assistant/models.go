@@ -14,23 +14,24 @@ import (
 
 	"byleave/backend/account"
 	"byleave/backend/gate"
+	"byleave/backend/judge"
 	"byleave/backend/store"
-	"byleave/backend/watch"
 )
 
 const listPatience = 30 * time.Second
 
 // Models keeps the signed-in user's models, which serve all their organizations.
 type Models struct {
-	Store   *store.Store
-	Gate    *gate.Gate
-	Vault   *account.Vault
-	Changed *watch.Signal
-	Dial    Dial
+	Store *store.Store
+	Gate  *gate.Gate
+	Vault *account.Vault
+	// Commit logs and makes a change of the person's.
+	Commit func(judge.Identity, store.Change) error
+	Dial   Dial
 }
 
 // List returns the models that are set up.
-func (m *Models) List() ([]store.Model, error) { return m.Store.Models(m.Gate.Status().Who.User) }
+func (m *Models) List() ([]store.Model, error) { return m.Store.Models(m.Gate.Who().User) }
 
 // Get returns one of them.
 func (m *Models) Get(id string) (store.Model, error) {
@@ -77,14 +78,14 @@ func (m *Models) Offered(ctx context.Context, e Endpoint) ([]store.Model, error)
 
 // Add asks a model for a word, and saves it if that works. Adding one again replaces its key.
 func (m *Models) Add(ctx context.Context, e Endpoint, model store.Model) (id string, _ error) {
-	user := m.Gate.Status().Who.User
+	who := m.Gate.Who()
 	existing, err := m.List()
 	if err = errors.Join(err, e.check()); err != nil {
 		return "", err
 	}
 	model.ID, model.Provider, model.Address, model.Name, model.HasKey = uuid.NewString(), e.Provider, e.Address, strings.TrimSpace(model.Name), e.Key != ""
-	if user == "" {
-		return "", gate.ErrSignedOut
+	if who.User == "" {
+		return "", store.ErrSignedOut
 	} else if model.Name == "" {
 		return "", errors.New("pick a model, or type its name")
 	}
@@ -105,17 +106,20 @@ func (m *Models) Add(ctx context.Context, e Endpoint, model store.Model) (id str
 	if err != nil {
 		return "", err
 	}
-	defer m.Changed.Notify()
-	return model.ID, m.Store.Update(func(tx *store.Tx) { tx.SaveModel(user, &model) })
+	return model.ID, m.Commit(who, store.Change{By: store.ByPerson, What: "Added the model " + model.Name, Write: func(tx *store.Tx) { tx.SaveModel(who.User, &model) }})
 }
 
 // Remove forgets a model and erases its key.
 func (m *Models) Remove(id string) error {
-	if _, err := m.Get(id); err != nil {
+	who := m.Gate.Who()
+	model, err := m.Get(id)
+	if err == nil {
+		err = m.Commit(who, store.Change{By: store.ByPerson, What: "Removed the model " + model.Name, Write: func(tx *store.Tx) { tx.RemoveModel(id) }})
+	}
+	if err != nil {
 		return err
 	}
-	defer m.Changed.Notify()
-	return errors.Join(m.Store.Update(func(tx *store.Tx) { tx.RemoveModel(id) }), m.Vault.Delete(id))
+	return m.Vault.Delete(id)
 }
 
 // Ask gets one reply from a model. Nothing that it calls is run.

@@ -14,6 +14,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/rpc"
+	"byleave/backend/rules"
 	"byleave/backend/store"
 )
 
@@ -160,7 +161,7 @@ func (r *run) callAll(ctx context.Context, calls []store.Message) error {
 }
 
 func (r *run) callOne(ctx context.Context, call *store.Message) error {
-	r.Call(ctx, &r.job, call, Release{})
+	r.Call(ctx, &r.job, call, nil)
 	err := r.Save(func(tx *store.Tx) { tx.UpdateCall(r.job.Conversation.ID, call) })
 	if err == nil && call.Status == string(action.Held) && localTools[call.Tool] == nil {
 		return r.job.Hold(call)
@@ -171,15 +172,15 @@ func (r *run) callOne(ctx context.Context, call *store.Message) error {
 func (r *run) finish(cause error) {
 	status, last := store.Done, (*store.Message)(nil)
 	switch acted := len(r.turns) > 0 && len(r.turns[len(r.turns)-1].Calls) > 0; {
-	case errors.Is(cause, errStopped) || errors.Is(cause, errLeft) || errors.Is(cause, errShutDown):
+	case errors.Is(cause, errStopped) || errors.As(cause, new(rules.Ended)) || errors.Is(cause, errShutDown):
 		status, last = store.Stopped, &store.Message{Role: store.Notice, Text: "Stopped because " + cause.Error() + "."}
 	case errors.Is(cause, errEmpty) && acted:
 		// Models often have nothing to add to a tool's result.
 	case cause != nil:
 		status, last = store.Failed, &store.Message{Role: store.Problem, Text: cause.Error()}
 	}
-	if r.job.Routine != nil {
-		r.Gate.EndSession(new(r.job.Caller()))
+	if r.job.isRoutine() {
+		r.job.Session.End()
 	}
 	// Held across the commit, so that whoever sees the run end can start the next.
 	r.mu.Lock()

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"byleave/backend/action"
-	"byleave/backend/gateway"
+	"byleave/backend/connector"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
@@ -98,7 +98,7 @@ func (r *Runner) Tools(ctx context.Context, job *Job) (tools []action.Tool) {
 			done()
 			stop()
 		}
-		names := gateway.CombinedNames(c.Name(), known)
+		names := connector.CombinedNames(c.Name(), known)
 		for _, tool := range c.Usable(known, job.Caller()) {
 			tools = append(tools, action.Tool{Name: names[tool.Name], Description: tool.Description, InputSchema: tool.InputSchema})
 		}
@@ -108,11 +108,11 @@ func (r *Runner) Tools(ctx context.Context, job *Job) (tools []action.Tool) {
 			tools = append(tools, action.Tool{Name: name, Description: localTools[name].description, InputSchema: localTools[name].schema()})
 		}
 	}
-	for _, definition := range gateway.OwnTools {
+	for _, definition := range connector.OwnTools {
 		own := rpc.ObjectOf(definition)
 		tools = append(tools, action.Tool{Name: own.Text("name"), Description: own.Text("description"), InputSchema: own.Get("inputSchema")})
 	}
-	if job.Routine == nil {
+	if !job.isRoutine() {
 		tools = append(tools, suggestDefinition)
 	}
 	return tools

@@ -40,7 +40,7 @@ const (
 	OpRestrict Op = "restrict"
 	// OpLink returns a link to the permissions page of the connector called Name.
 	OpLink Op = "link"
-	// OpLog replies once for each Entry, and then once without.
+	// OpLog replies once for each row, and then once without.
 	OpLog    Op = "log"
 	OpVerify Op = "verify"
 )
@@ -90,7 +90,7 @@ type Reply struct {
 	Waiting bool   `json:"waiting,omitempty"`
 
 	Outcome action.Outcome `json:"outcome,omitzero"`
-	// Report is a Check, Status, Entry or other result, as JSON.
+	// Report is a Check, a Status, a row of the log or other result, as JSON.
 	Report json.RawMessage `json:"report,omitempty"`
 	// Text is the same for people. It is safe to print in a terminal.
 	Text string `json:"text,omitempty"`
@@ -140,30 +140,6 @@ type PolicyStatus struct {
 	Problem    string `json:"problem,omitempty"`
 }
 
-// Entry is one decision or change in the log.
-type Entry struct {
-	Seq int64  `json:"seq"`
-	ID  string `json:"id"`
-	// Time is in RFC 3339 form.
-	Time         string `json:"time"`
-	Organization string `json:"organization"`
-	Agent        string `json:"agent"`
-	Project      string `json:"project"`
-	Kind         string `json:"kind"`
-	Connector    string `json:"connector"`
-	Summary      string `json:"summary"`
-	Detail       string `json:"detail"`
-	Digest       string `json:"digest"`
-	Class        string `json:"class"`
-	Result       string `json:"result"`
-	Line         int64  `json:"line"`
-	Reason       string `json:"reason"`
-	DecidedBy    string `json:"decided_by"`
-	Answer       string `json:"answer"`
-	WaitedMS     int64  `json:"waited_ms"`
-	// Outcome is how an allowed call ended, where Byleave carried it: succeeded, failed or interrupted.
-	Outcome string `json:"outcome"`
-}
 
 // Filter picks rows of the log. An empty field picks any.
 type Filter struct {
@@ -173,6 +149,7 @@ type Filter struct {
 	Project   string `json:"project,omitempty"`
 	Class     string `json:"class,omitempty"`
 	Result    string `json:"result,omitempty"`
+	Session string `json:"session,omitempty"`
 	// Since is in Unix milliseconds, and After is a row's number.
 	Since          int64  `json:"since,omitempty"`
 	After          int64  `json:"-"`

@@ -69,7 +69,7 @@ func (m *Manager) Remove(name string) error {
 	row := c.row
 	c.mu.RUnlock()
 	defer m.opts.Gate.Reconsider()
-	return errors.Join(m.erase(&row), m.Reload())
+	return errors.Join(m.erase(&row, store.ByPerson), m.Reload())
 }
 
 func proposalAction(name string, launch *client.Launch) action.Action {
@@ -95,15 +95,16 @@ func proposalAction(name string, launch *client.Launch) action.Action {
 
 // draft checks a proposal, and returns the connector that it would become.
 func (m *Manager) draft(p Proposal) (*Connector, error) {
-	who := m.opts.Gate.Status().Who
+	state := m.opts.Rules.Current()
+	who := state.Who
 	row := store.Connector{ID: uuid.NewString(), OwnerID: who.User, Name: strings.ToLower(strings.TrimSpace(p.Name))}
 	if !p.Everywhere {
 		row.OrganizationID = who.Organization
 	}
 	switch {
 	case who.User == "":
-		return nil, gate.ErrSignedOut
-	case !m.opts.Gate.Governance().OwnConnectors():
+		return nil, store.ErrSignedOut
+	case !state.OwnConnectors():
 		return nil, errors.New("your organization provides its members' connectors; you can request one under Connectors")
 	}
 	if err := action.CheckConnectorName(row.Name); err != nil {
@@ -115,7 +116,7 @@ func (m *Manager) draft(p Proposal) (*Connector, error) {
 	if err := m.checkNameFree(&row); err != nil {
 		return nil, err
 	}
-	c := m.newConnector(row, who)
+	c := m.newConnector(row, state)
 	c.row.Launch, c.row.HasSecrets = shownLaunch(&p.Launch)
 	return c, nil
 }

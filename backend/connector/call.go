@@ -28,9 +28,9 @@ func textResult(message string, failed bool) json.RawMessage {
 }
 
 // CallTool gates a tools/call and, if it may run, sends it. The arguments that were judged are the bytes that are sent.
-func (l *Link) CallTool(ctx context.Context, caller action.Caller, params rpc.Object) (json.RawMessage, error) {
-	result, err := l.gated(ctx, "tools/call", params, func() (*gate.Request, func(*server, gate.Outcome) error, error) {
-		return l.toolRequest(ctx, caller, params)
+func (l *Link) CallTool(ctx context.Context, ask Ask, caller action.Caller, params rpc.Object) (json.RawMessage, error) {
+	result, err := l.gated(ctx, ask, "tools/call", params, func() (*gate.Request, func(*server, gate.Outcome) error, error) {
+		return l.toolRequest(ctx, ask, caller, params)
 	})
 	if err == nil || errors.As(err, new(*jsonrpc.Error)) {
 		return result, err
@@ -40,7 +40,7 @@ func (l *Link) CallTool(ctx context.Context, caller action.Caller, params rpc.Ob
 }
 
 // toolRequest returns what the gate must judge, and a last check for when it has allowed.
-func (l *Link) toolRequest(ctx context.Context, caller action.Caller, params rpc.Object) (*gate.Request, func(*server, gate.Outcome) error, error) {
+func (l *Link) toolRequest(ctx context.Context, ask Ask, caller action.Caller, params rpc.Object) (*gate.Request, func(*server, gate.Outcome) error, error) {
 	name := params.Text("name")
 	request := l.request(caller, action.Tool{Name: name}, params.Get("arguments"))
 	var tool *Tool
@@ -54,7 +54,7 @@ func (l *Link) toolRequest(ctx context.Context, caller action.Caller, params rpc
 	}
 	if tool == nil {
 		request.Fault = fmt.Errorf("%s has no tool named %s", l.c.name, present.Brief(name, 200))
-		return nil, nil, rpc.Errorf(jsonrpc.CodeInvalidParams, "%s", l.c.m.opts.Gate.Ask(ctx, request).Message)
+		return nil, nil, rpc.Errorf(jsonrpc.CodeInvalidParams, "%s", ask(ctx, request).Message)
 	}
 	hints := l.c.record(name).hints
 	request.Action.Tool = tool.Tool
@@ -99,8 +99,8 @@ func (l *Link) toolFacts(who judge.Identity, tool *Tool, hints action.Hints) (ga
 	if list != nil && closed(list.done) && list.err == nil && !list.defines(tool) || !sameHints(r.hints, hints) {
 		return facts, errRedefined
 	}
-	standing := r.standing(tool)
-	facts.Unreviewed, facts.Changed = standing.Unreviewed, standing.Changed
+	state := r.state(tool)
+	facts.Unreviewed, facts.Changed = state.Unreviewed, state.Changed
 	if facts.Changed {
 		facts.Change = present.Compare(r.accepted, tool.essence)
 	}
@@ -114,5 +114,5 @@ func (c *Connector) facts(who judge.Identity) (gate.ToolFacts, error) {
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return gate.ToolFacts{Standing: judge.Standing{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
+	return gate.ToolFacts{ToolState: judge.ToolState{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
 }

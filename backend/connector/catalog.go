@@ -32,9 +32,9 @@ func (r *record) row() *store.Tool {
 	}
 }
 
-// standing says how a definition of the tool relates to what the owner accepted.
-func (r *record) standing(tool *Tool) judge.Standing {
-	return judge.Standing{Unreviewed: r.accepted == "", Changed: r.accepted != "" && r.accepted != tool.essence}
+// state says how a definition of the tool relates to what the owner accepted.
+func (r *record) state(tool *Tool) judge.ToolState {
+	return judge.ToolState{Unreviewed: r.accepted == "", Changed: r.accepted != "" && r.accepted != tool.essence}
 }
 
 func (c *Connector) load() error {
@@ -151,7 +151,7 @@ func (c *Connector) observe(tools []*Tool, complete bool) error {
 		return nil
 	}
 	row.Listed = true
-	return c.commit(row, changes, lapsed, "Saw changes to "+present.Count(len(changes), "tool")+" of "+c.name)
+	return c.commit(row, changes, lapsed, c.name, "Saw changes to "+present.Count(len(changes), "tool")+" of "+c.name)
 }
 
 // accept marks a definition as the one that the owner has seen.
@@ -165,16 +165,16 @@ func (c *Connector) accept(tool *Tool) error {
 	row, next := c.row, *c.catalog[tool.Name]
 	c.mu.RUnlock()
 	next.accepted = tool.essence
-	return c.commit(row, map[string]*record{tool.Name: &next}, nil, "Accepted the tool "+c.name+"/"+tool.Name)
+	return c.commit(row, map[string]*record{tool.Name: &next}, nil, store.ByPerson, "Accepted the tool "+c.name+"/"+tool.Name)
 }
 
 // commit stores changes, with the lapse of some tools' allows, and then lets them take effect. It needs catalogMu.
-func (c *Connector) commit(row store.Connector, changes map[string]*record, lapsed []string, what string) error {
+func (c *Connector) commit(row store.Connector, changes map[string]*record, lapsed []string, by, what string) error {
 	if c.life.Err() != nil {
 		return errStopped
 	}
 	if !c.unsaved {
-		err := c.m.opts.Gate.Lapse(&row, lapsed, what, func(tx *store.Tx) {
+		err := c.m.change(&row, lapsed, by, what, func(tx *store.Tx) {
 			tx.UpdateConnector(&row)
 			for _, r := range changes {
 				tx.SaveTool(c.id, r.row())
@@ -197,7 +197,7 @@ func (c *Connector) commit(row store.Connector, changes map[string]*record, laps
 func (c *Connector) save() error {
 	c.catalogMu.Lock()
 	defer c.catalogMu.Unlock()
-	return c.m.opts.Gate.Lapse(&c.row, slices.Collect(maps.Keys(c.catalog)), "Added the connector "+c.name, func(tx *store.Tx) {
+	return c.m.change(&c.row, slices.Collect(maps.Keys(c.catalog)), store.ByPerson, "Added the connector "+c.name, func(tx *store.Tx) {
 		tx.AddConnector(&c.row)
 		for _, r := range c.catalog {
 			tx.SaveTool(c.id, r.row())

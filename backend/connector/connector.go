@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"byleave/backend/client"
-	"byleave/backend/gate"
 	"byleave/backend/judge"
 	"byleave/backend/rpc"
+	"byleave/backend/rules"
 	"byleave/backend/store"
 )
 
@@ -32,8 +32,7 @@ type Connector struct {
 	// catalogMu orders changes to the catalog. It is held across their commits.
 	catalogMu sync.Mutex
 
-	// mu guards the fields below it. The gate takes it while locked itself, so
-	// it is never held while calling the gate.
+	// mu guards the fields below it.
 	mu      sync.RWMutex
 	row     store.Connector
 	launch  *client.Launch
@@ -55,10 +54,10 @@ const (
 
 var errStopped = errors.New("the connector was stopped or removed")
 
-func (m *Manager) newConnector(row store.Connector, who judge.Identity) *Connector {
-	c := &Connector{m: m, id: row.ID, name: row.Name, who: who, provided: row.Provided, row: row, catalog: map[string]*record{}, state: stateIdle}
+func (m *Manager) newConnector(row store.Connector, state *rules.State) *Connector {
+	c := &Connector{m: m, id: row.ID, name: row.Name, who: state.Who, provided: row.Provided, row: row, catalog: map[string]*record{}, state: stateIdle}
 	c.grant = &grant{c: c}
-	c.life, c.stop = context.WithCancel(context.Background())
+	c.life, c.stop = context.WithCancel(state.Life())
 	return c
 }
 
@@ -78,10 +77,10 @@ func (c *Connector) setHealth(state, problem string, server transport) {
 }
 
 // Scope says where the connector's rules hold.
-func (c *Connector) Scope() gate.ToolScope {
+func (c *Connector) Scope() rules.ToolScope {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return gate.ToolScope{Connector: c.name, OrganizationID: c.row.OrganizationID}
+	return rules.ToolScope{Connector: c.name, OrganizationID: c.row.OrganizationID}
 }
 
 // everyCapability makes a server list the tools that it keeps for capable clients too.

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/gate"
 	"byleave/backend/rpc"
 )
@@ -23,6 +24,9 @@ const (
 	// mostAttempts bounds the returns to the gate for a request that the server turned away unread.
 	mostAttempts = 3
 )
+
+// Ask puts a request to the gate. A built-in caller passes its own, to add its session and see the outcome.
+type Ask func(context.Context, *gate.Request) gate.Outcome
 
 // preparer returns what the gate must judge and, if there is one, a last check for when it has allowed.
 type preparer func() (*gate.Request, func(*server, gate.Outcome) error, error)
@@ -36,7 +40,7 @@ func (l *Link) request(caller action.Caller, tool action.Tool, arguments json.Ra
 // gated is the one path by which a request that does anything reaches a server.
 // It is sent again only if the server said that it had not acted: for a lost
 // session, or for want of a sign-in, after which it is judged afresh.
-func (l *Link) gated(ctx context.Context, method string, params rpc.Object, prepare preparer) (result json.RawMessage, err error) {
+func (l *Link) gated(ctx context.Context, ask Ask, method string, params rpc.Object, prepare preparer) (result json.RawMessage, err error) {
 	approved := l.takeRound(method, params)
 	for range mostAttempts {
 		var request *gate.Request
@@ -46,18 +50,18 @@ func (l *Link) gated(ctx context.Context, method string, params rpc.Object, prep
 		} else if err != nil {
 			return nil, l.explain(err)
 		}
-		if approved.receipt != nil {
-			request.Caller, request.Continues = approved.caller, approved.receipt
+		if approved.approval != nil {
+			request.Caller, request.Continues = approved.caller, approved.approval
 		}
-		outcome := l.ask(ctx, request, params)
+		outcome := l.ask(ctx, ask, request, params)
 		if outcome.Result != action.Allowed {
 			return nil, refusal(outcome.Message)
 		}
-		approved.caller, approved.receipt = request.Caller, outcome.Receipt
+		approved.caller, approved.approval = request.Caller, outcome.Approval
 		result, err = l.send(ctx, method, params, outcome, check)
 		l.c.m.opts.Gate.NoteOutcome(outcome, outcomeOf(result, err))
 		if errors.Is(err, ErrSignIn) {
-			approved.receipt = nil
+			approved.approval = nil
 		} else if !errors.Is(err, errSessionLost) {
 			break
 		}
@@ -92,12 +96,12 @@ func (l *Link) send(ctx context.Context, method string, params rpc.Object, outco
 func outcomeOf(result json.RawMessage, err error) string {
 	switch {
 	case errors.As(err, new(unknownEffect)), errors.Is(err, context.Canceled):
-		return gate.Interrupted
+		return audit.Interrupted
 	// Looking for the word is much quicker than walking a large result.
 	case err != nil || bytes.Contains(result, []byte(`"isError"`)) && rpc.Peek(result, "isError").Bool():
-		return gate.Failed
+		return audit.Failed
 	}
-	return gate.Succeeded
+	return audit.Succeeded
 }
 
 // refusal is the gate's own message for the agent.
@@ -121,9 +125,9 @@ func (l *Link) explain(err error) error {
 
 // round is an allowed request whose server wants it again, with input.
 type round struct {
-	caller  action.Caller
-	receipt *gate.Receipt
-	count   int
+	caller   action.Caller
+	approval *gate.Approval
+	count    int
 }
 
 type roundKey struct {
@@ -154,7 +158,7 @@ func (l *Link) takeRound(method string, params rpc.Object) round {
 }
 
 // ask puts a request to the gate. While its card waits, the client hears progress if it asked to.
-func (l *Link) ask(ctx context.Context, request *gate.Request, params rpc.Object) gate.Outcome {
+func (l *Link) ask(ctx context.Context, ask Ask, request *gate.Request, params rpc.Object) gate.Outcome {
 	stop := func() {}
 	request.OnWait = func() {
 		token := params.Meta().Get("progressToken")
@@ -169,11 +173,7 @@ func (l *Link) ask(ctx context.Context, request *gate.Request, params rpc.Object
 			l.reportWaiting(waiting, token)
 		}()
 	}
-	judge := l.client.Judge
-	if judge == nil {
-		judge = l.c.m.opts.Gate.Ask
-	}
-	outcome := judge(ctx, request)
+	outcome := ask(ctx, request)
 	stop()
 	return outcome
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"byleave/backend/action"
-	"byleave/backend/gate"
 )
 
 // Client is the agent's end of a Link.
@@ -21,8 +20,6 @@ type Client struct {
 	// Call and Notify carry the server's own requests and notifications to the agent.
 	Call   func(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error)
 	Notify func(ctx context.Context, method string, params json.RawMessage)
-	// Judge, if set, is called in place of the gate's Ask. A built-in caller uses it to add to the request and see the outcome.
-	Judge func(context.Context, *gate.Request) gate.Outcome
 	// seesAll is set for a client to which the server lists every tool it has.
 	seesAll bool
 }

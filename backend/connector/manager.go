@@ -3,6 +3,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"byleave/backend/gate"
 	"byleave/backend/judge"
 	"byleave/backend/present"
+	"byleave/backend/rules"
 	"byleave/backend/store"
 	"byleave/backend/watch"
 )
@@ -26,6 +28,7 @@ import (
 type Options struct {
 	Store *store.Store
 	Gate  *gate.Gate
+	Rules *rules.Book
 	Vault *account.Vault
 	// Changed fires when anything that the person sees changes.
 	Changed *watch.Signal
@@ -33,7 +36,15 @@ type Options struct {
 	ToolsChanged *watch.Signal
 }
 
-// Manager holds the connectors of whoever is signed in.
+// Directory is what the agents' side may do with connectors.
+type Directory interface {
+	All() []*Connector
+	Get(name string) (*Connector, error)
+	Restrict(agent, target, effect string) (string, error)
+	PermissionsLink(name string) (string, error)
+}
+
+// Manager holds the connectors of whoever is signed in. It can loosen their rules, so only the person's side holds it.
 type Manager struct {
 	opts Options
 	// servers counts the server sessions that have not yet ended.
@@ -44,7 +55,8 @@ type Manager struct {
 	signInMu     sync.Mutex
 	cancelSignIn atomic.Pointer[context.CancelFunc]
 
-	// mu guards the fields below it.
+	// reloadMu orders changes of the fields below it, which also take mu. Look-ups take only mu.
+	reloadMu   sync.Mutex
 	mu         sync.RWMutex
 	connectors map[string]*Connector
 	closed     bool
@@ -55,20 +67,20 @@ func NewManager(opts Options) *Manager { return &Manager{opts: opts} }
 
 // Reload matches the connectors to the store and the active organization, and stops those that are gone.
 func (m *Manager) Reload() error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	who, v := m.opts.Gate.Status().Who, m.opts.Gate.Governance()
+	m.reloadMu.Lock()
+	defer m.reloadMu.Unlock()
+	if m.closed {
+		return nil
+	}
+	v := m.opts.Rules.Current()
 	rows, err := m.usableRows(v)
 	next := map[string]*Connector{}
 	for _, row := range rows {
-		if m.closed {
-			break
-		}
-		if old := m.connectors[row.Name]; old != nil && old.id == row.ID && old.who == who && old.life.Err() == nil {
+		if old := m.connectors[row.Name]; old != nil && old.id == row.ID && old.who == v.Who && old.life.Err() == nil {
 			next[row.Name] = old
 			continue
 		}
-		c := m.newConnector(row, who)
+		c := m.newConnector(row, v)
 		if loadErr := c.load(); loadErr != nil {
 			err = errors.Join(err, fmt.Errorf("connector %s: %w", row.Name, loadErr))
 			continue
@@ -87,10 +99,20 @@ func (m *Manager) Reload() error {
 			old.stop()
 		}
 	}
+	m.mu.Lock()
 	m.connectors = next
+	m.mu.Unlock()
 	m.opts.Gate.Reconsider()
 	m.announce()
 	return err
+}
+
+// change commits a change to a connector, and forgets what was allowed for some of its tools.
+func (m *Manager) change(row *store.Connector, forget []string, by, what string, write func(*store.Tx)) error {
+	if len(forget) > 0 {
+		m.opts.Gate.ForgetTools(row.Name, forget)
+	}
+	return m.opts.Rules.ChangeConnector(row, forget, store.Change{By: by, What: what, Write: write})
 }
 
 func (m *Manager) announce() {
@@ -100,6 +122,7 @@ func (m *Manager) announce() {
 
 // Close stops every connector, and returns once their processes have ended.
 func (m *Manager) Close() {
+	m.reloadMu.Lock()
 	m.mu.Lock()
 	m.closed = true
 	for _, c := range m.connectors {
@@ -107,6 +130,7 @@ func (m *Manager) Close() {
 	}
 	m.connectors = nil
 	m.mu.Unlock()
+	m.reloadMu.Unlock()
 	m.drafts.Range(func(draft, _ any) bool {
 		draft.(*Connector).stop()
 		return true
@@ -131,7 +155,7 @@ func (m *Manager) Get(name string) (*Connector, error) {
 	}
 	status := m.opts.Gate.Status()
 	if status.User == "" {
-		return nil, gate.ErrSignedOut
+		return nil, store.ErrSignedOut
 	}
 	return nil, fmt.Errorf("there is no connector named %s in %s", present.Brief(name, 100), status.Organization)
 }
@@ -158,7 +182,7 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 		rule.Source = judge.SourceUser
 	}
 	rule.AddedBy = present.Brief(agent, 60)
-	if err := m.opts.Gate.Restrict(rule); err != nil {
+	if err := m.opts.Rules.Restrict(cmp.Or(rule.AddedBy, "an agent"), rule); err != nil {
 		return "", err
 	}
 	if m.opts.Gate.Denied(action.Caller{})(c.name, toolName) {
@@ -176,26 +200,26 @@ func (m *Manager) PermissionsLink(name string) (string, error) {
 	return client.LinkScheme + "connectors/" + c.name, nil
 }
 
-// Inform adds what is known of a connector to a request that is only being
+// AddToolFacts adds what is known of a connector to a request that is only being
 // checked. A tool given with its definition is judged as if it had been reviewed.
-func (m *Manager) Inform(request *gate.Request) {
+func (m *Manager) AddToolFacts(request *gate.Request) {
 	a := &request.Action
 	c, err := m.Get(a.Connector)
 	if a.Kind != action.KindTool || err != nil {
 		return
 	}
 	a.Connector = c.name
-	var standing judge.Standing
+	var state judge.ToolState
 	defined := a.Tool.Description != "" || a.Tool.InputSchema != nil || a.Tool.Hints != action.Hints{}
 	if r := c.record(a.Tool.Name); !defined && r == nil {
-		standing.Unreviewed = true
+		state.Unreviewed = true
 	} else if !defined {
 		a.Tool = r.latest.Tool
 		a.Tool.Hints = r.hints
-		standing = r.standing(r.latest)
+		state = r.state(r.latest)
 	}
 	c.mu.RLock()
-	standing.ApproveReadOnly = c.row.ApproveReadOnly
+	state.ApproveReadOnly = c.row.ApproveReadOnly
 	c.mu.RUnlock()
-	request.Tool = func(judge.Identity) (gate.ToolFacts, error) { return gate.ToolFacts{Standing: standing}, nil }
+	request.Tool = func(judge.Identity) (gate.ToolFacts, error) { return gate.ToolFacts{ToolState: state}, nil }
 }

@@ -31,19 +31,14 @@ func (c *Connector) Permissions() (tools []ToolInfo, approveReadOnly bool) {
 	return tools, c.row.ApproveReadOnly
 }
 
-// SetApproveReadOnly sets whether the connector's reads run in Ask for everything.
-func (c *Connector) SetApproveReadOnly(on bool) error {
-	return c.update(func(row *store.Connector) { row.ApproveReadOnly = on })
-}
-
-func (c *Connector) update(change func(*store.Connector)) error {
+func (c *Connector) update(what string, change func(*store.Connector)) error {
 	c.catalogMu.Lock()
 	defer c.catalogMu.Unlock()
 	c.mu.RLock()
 	row := c.row
 	c.mu.RUnlock()
 	change(&row)
-	return c.commit(row, nil, nil, "Changed the settings of the connector "+c.name)
+	return c.commit(row, nil, nil, store.ByPerson, what)
 }
 
 // ReplaceSecret gives one of a connector's variables or headers a new value, and restarts its servers.
@@ -77,7 +72,7 @@ func (m *Manager) ReplaceSecret(ctx context.Context, name, key, value string) er
 		err = m.opts.Vault.Put(c.id, rpc.Encode(launch))
 	}
 	if err == nil {
-		err = c.update(func(row *store.Connector) { row.Launch, row.HasSecrets = shown, hasSecrets })
+		err = c.update("Replaced a secret of the connector "+c.name, func(row *store.Connector) { row.Launch, row.HasSecrets = shown, hasSecrets })
 	}
 	if err != nil {
 		return c.failure(err)

@@ -12,10 +12,10 @@ import (
 	"github.com/google/uuid"
 
 	"byleave/backend/client"
-	"byleave/backend/gate"
 	"byleave/backend/org"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
+	"byleave/backend/rules"
 	"byleave/backend/store"
 )
 
@@ -39,8 +39,8 @@ func providedLaunch(p *org.Connector) string {
 // usableRows returns the connectors that the signed-in user can use. Each that
 // the organization provides has a row of the user's, for their own secrets and
 // choices; if the policy moves it, that row goes, so that they follow it nowhere.
-func (m *Manager) usableRows(v *gate.Governance) ([]store.Connector, error) {
-	who := m.opts.Gate.Status().Who
+func (m *Manager) usableRows(v *rules.State) ([]store.Connector, error) {
+	who := v.Who
 	rows, err := m.opts.Store.Connectors(who)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (m *Manager) usableRows(v *gate.Governance) ([]store.Connector, error) {
 	byName := map[string]store.Connector{}
 	for _, row := range rows {
 		if p := v.Policy.Connector(row.Name); row.Provided && (p == nil || !p.Disabled && providedLaunch(p) != row.Launch) {
-			err = errors.Join(err, m.erase(&row))
+			err = errors.Join(err, m.erase(&row, v.Organization.Name))
 		} else if row.Provided {
 			byName[row.Name] = row
 		}
@@ -59,7 +59,7 @@ func (m *Manager) usableRows(v *gate.Governance) ([]store.Connector, error) {
 			delete(byName, p.Name)
 		} else if !kept && err == nil {
 			row := store.Connector{ID: uuid.NewString(), OwnerID: who.User, OrganizationID: who.Organization, Name: p.Name, Launch: providedLaunch(p), Provided: true}
-			err = m.opts.Store.Update(func(tx *store.Tx) { tx.AddConnector(&row) })
+			err = m.change(&row, nil, v.Organization.Name, "Provided the connector "+p.Name, func(tx *store.Tx) { tx.AddConnector(&row) })
 			byName[p.Name] = row
 		}
 	}
@@ -74,7 +74,7 @@ func (m *Manager) usableRows(v *gate.Governance) ([]store.Connector, error) {
 }
 
 // erase deletes a connector's row, with its allows and secrets.
-func (m *Manager) erase(row *store.Connector) error {
+func (m *Manager) erase(row *store.Connector, by string) error {
 	tools, err := m.opts.Store.Tools(row.ID)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (m *Manager) erase(row *store.Connector) error {
 	for i, tool := range tools {
 		names[i] = tool.Name
 	}
-	if err := m.opts.Gate.Lapse(row, names, "Removed the connector "+row.Name, func(tx *store.Tx) { tx.RemoveConnector(row) }); err != nil {
+	if err := m.change(row, names, by, "Removed the connector "+row.Name, func(tx *store.Tx) { tx.RemoveConnector(row) }); err != nil {
 		return err
 	}
 	return errors.Join(m.opts.Vault.Delete(row.ID), m.opts.Vault.Delete(row.ID+grantSuffix))
@@ -110,8 +110,21 @@ func withReview(r *record, reviewed map[string]string) *record {
 // Provided reports whether the organization owns the connector.
 func (c *Connector) Provided() bool { return c.provided }
 
-// ForPolicy returns the connector as an organization would provide it: without secrets, and with its accepted tools.
-func (c *Connector) ForPolicy() (org.Connector, error) {
+// Installed describes the connectors for an organization's administrator.
+func (m *Manager) Installed() (all []org.Installed) {
+	for _, c := range m.All() {
+		var installed org.Installed
+		installed.Entry, installed.Obstacle = c.forPolicy()
+		for _, r := range c.records() {
+			installed.Tools = append(installed.Tools, org.InstalledTool{Name: r.latest.Name, Class: r.class()})
+		}
+		all = append(all, installed)
+	}
+	return all
+}
+
+// forPolicy returns the connector as an organization would provide it: without secrets, and with its accepted tools.
+func (c *Connector) forPolicy() (org.Connector, error) {
 	p := org.Connector{Name: c.name, Settings: map[string]string{}, Reviewed: map[string]string{}}
 	for _, r := range c.records() {
 		if r.accepted == r.latest.essence || c.provided {

@@ -23,7 +23,7 @@ var readHints = action.Hints{ReadOnly: new(true)}
 // Read gates and sends a resource read, a prompt or an option look-up. Each is
 // judged as a read-only tool named after its method, so the connector's rules apply.
 func (l *Link) Read(ctx context.Context, caller action.Caller, method string, params rpc.Object) (json.RawMessage, error) {
-	return l.gated(ctx, method, params, func() (*gate.Request, func(*server, gate.Outcome) error, error) {
+	return l.gated(ctx, l.c.m.opts.Gate.Ask, method, params, func() (*gate.Request, func(*server, gate.Outcome) error, error) {
 		if _, err := l.ready(ctx); err != nil && !errors.Is(err, ErrSignIn) {
 			return nil, nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/classify"
 	"byleave/backend/present"
+	"byleave/backend/store"
 )
 
 // Review is a tool that is new or has changed, waiting for its owner.
@@ -57,7 +58,7 @@ func (m *Manager) Settle(name, digest string, accept bool) error {
 		if r.latest.digest == digest && accept {
 			return c.accept(r.latest)
 		} else if r.latest.digest == digest {
-			return m.opts.Gate.Restrict(c.Scope().Rule(r.latest.Name, "deny"))
+			return m.opts.Rules.Restrict(store.ByPerson, c.Scope().Rule(r.latest.Name, "deny"))
 		}
 	}
 	return errors.New("that tool has changed again, or was already settled")

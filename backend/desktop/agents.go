@@ -14,7 +14,7 @@ type Agents struct{ app *App }
 // LastHeard says when each agent last asked, in Unix milliseconds.
 func (s *Agents) LastHeard() map[string]int64 { return s.app.service.Gate.LastHeard() }
 
-func onMachine[T any](do func(*setup.Machine) (T, error)) (T, error) {
+func onMachine[T any](do func(*setup.Installation) (T, error)) (T, error) {
 	machine, err := setup.Here()
 	if err != nil {
 		return *new(T), err
@@ -24,29 +24,29 @@ func onMachine[T any](do func(*setup.Machine) (T, error)) (T, error) {
 
 // Doctor checks each agent's wiring, as `byleave doctor` does.
 func (s *Agents) Doctor() (setup.Report, error) {
-	return onMachine(func(m *setup.Machine) (setup.Report, error) { return m.Doctor(""), nil })
+	return onMachine(func(m *setup.Installation) (setup.Report, error) { return m.Doctor(""), nil })
 }
 
 // Unwired lists the installed agents, if none of them is wired.
 func (s *Agents) Unwired() ([]setup.Agent, error) {
-	return onMachine((*setup.Machine).AllUnwired)
+	return onMachine((*setup.Installation).AllUnwired)
 }
 
 // Preview says what a request would change.
 func (s *Agents) Preview(request setup.Request) (setup.Plan, error) {
-	return onMachine(func(m *setup.Machine) (setup.Plan, error) { return m.Preview(request) })
+	return onMachine(func(m *setup.Installation) (setup.Plan, error) { return m.Preview(request) })
 }
 
 // Apply wires or unwires an agent.
 func (s *Agents) Apply(request setup.Request) (setup.Result, error) {
-	return onMachine(func(m *setup.Machine) (setup.Result, error) {
+	return onMachine(func(m *setup.Installation) (setup.Result, error) {
 		return m.Apply(request, ownGateway{s.app.service.Connectors})
 	})
 }
 
 // StartsAtLogin reports whether the app starts when the user logs in.
 func (s *Agents) StartsAtLogin() (bool, error) {
-	return onMachine(func(m *setup.Machine) (bool, error) { return m.StartsAtLogin(), nil })
+	return onMachine(func(m *setup.Installation) (bool, error) { return m.StartsAtLogin(), nil })
 }
 
 // SetStartAtLogin has the app start when the user logs in, or not.

@@ -7,8 +7,8 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/assistant"
+	"byleave/backend/chat"
 	"byleave/backend/present"
-	"byleave/backend/service"
 	"byleave/backend/store"
 )
 
@@ -46,14 +46,16 @@ func (c *Chat) Draft(id string) assistant.Draft {
 }
 
 // Send sends a message, and returns its chat's id.
-func (c *Chat) Send(message service.Outgoing) (string, error) { return c.app.assistant.Send(message) }
+func (c *Chat) Send(message chat.Outgoing) (string, error) {
+	return c.app.assistant.Chats.Send(message)
+}
 
 // Stop ends the run of a chat or a routine.
 func (c *Chat) Stop(id string) { c.app.assistant.Runner.Stop(id) }
 
 // SetMode changes a chat's mode.
 func (c *Chat) SetMode(id, mode string) error {
-	return c.app.assistant.SetChatMode(id, action.Mode(mode))
+	return c.app.assistant.Chats.SetMode(id, action.Mode(mode))
 }
 
 // Rename gives a chat another title.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"byleave/backend/connector"
-	"byleave/backend/service"
+	"byleave/backend/httpside"
 )
 
 // Connectors is the screen of connectors, their permissions and the gateway's HTTP side.
@@ -47,7 +47,7 @@ func (c *Connectors) Add(form NewConnector) (string, error) {
 			values["Authorization"] = "Bearer " + strings.TrimPrefix(token, "Bearer ")
 		}
 	} else if form.Folder != "" {
-		launch.Command = append(launch.Command, c.app.service.Desk.Folder(form.Folder))
+		launch.Command = append(launch.Command, c.app.service.Rules.Folder(form.Folder))
 	}
 	for i, line := range strings.Split(form.Secrets, "\n") {
 		if name, value, found := strings.Cut(line, separator); found {
@@ -114,23 +114,25 @@ func (c *Connectors) Settle(name, digest string, accept bool) error {
 }
 
 // Permissions returns a connector's permissions page.
-func (c *Connectors) Permissions(name string) (service.Permissions, error) {
-	return c.app.service.Permissions(name)
+func (c *Connectors) Permissions(name string) (connector.Permissions, error) {
+	return c.app.service.Connectors.Permissions(name)
 }
 
 // SavePermissions stores changes to that page.
-func (c *Connectors) SavePermissions(name string, changes service.PermissionChanges) error {
-	return c.app.service.SavePermissions(name, changes)
+func (c *Connectors) SavePermissions(name string, changes connector.PermissionChanges) error {
+	return c.app.service.Connectors.SavePermissions(name, changes)
 }
 
 // HTTP describes the gateway's HTTP side.
-func (c *Connectors) HTTP() service.HTTPStatus { return c.app.service.HTTP.Status() }
+func (c *Connectors) HTTP() httpside.Status { return c.app.service.HTTP.Status() }
 
 // SetHTTP turns the HTTP side on at a port, or with 0 off.
 func (c *Connectors) SetHTTP(port int) error { return c.app.service.HTTP.SetPort(port) }
 
 // NewKey makes a key for the HTTP side, and returns it this once.
-func (c *Connectors) NewKey(name string) (string, error) { return c.app.service.HTTP.NewKey(name) }
+func (c *Connectors) NewKey(name, folder string) (string, error) {
+	return c.app.service.HTTP.NewKey(name, folder)
+}
 
 // RevokeKey ends a key.
 func (c *Connectors) RevokeKey(id string) error { return c.app.service.HTTP.RevokeKey(id) }

@@ -3,24 +3,24 @@ package desktop
 import (
 	"context"
 
+	"byleave/backend/judge"
 	"byleave/backend/org"
-	"byleave/backend/service"
 	"byleave/backend/store"
 )
 
 // Organization is the screen of the active organization: joining it, and for its administrators, its policy.
 type Organization struct{ app *App }
 
-func (o *Organization) admin() service.Administration { return o.app.service.Administration }
+func (o *Organization) admin() *org.Administration { return o.app.service.Administration }
 
-// Standing says what any member may know.
-func (o *Organization) Standing() service.Standing { return o.app.service.Standing() }
+// Summary says what any member may know.
+func (o *Organization) Summary() org.Summary { return o.app.service.Rules.Governance().Summary() }
 
 // Refresh fetches the policy now.
 func (o *Organization) Refresh() { o.app.service.Policies.Refresh(context.Background()) }
 
 // Preview shows what an invitation would join.
-func (o *Organization) Preview(invitation string) (service.Invitation, error) {
+func (o *Organization) Preview(invitation string) (org.Invitation, error) {
 	return o.app.service.Policies.Preview(context.Background(), invitation)
 }
 
@@ -34,7 +34,7 @@ func (o *Organization) Leave() error { return o.app.service.Policies.Leave() }
 
 // RequestConnector asks the administrators for a connector, and says where the request went.
 func (o *Organization) RequestConnector(wish string) (string, error) {
-	return o.app.service.RequestConnector(context.Background(), wish, o.app.shell.OpenBrowser)
+	return o.app.service.Policies.RequestConnector(context.Background(), wish, o.app.shell.OpenBrowser)
 }
 
 // Requests lists members' requests.
@@ -44,13 +44,13 @@ func (o *Organization) Requests() ([]store.Request, error) { return o.admin().Re
 func (o *Organization) DismissRequest(id string) error { return o.admin().DismissRequest(id) }
 
 // Overview returns the policy.
-func (o *Organization) Overview() (service.Overview, error) { return o.admin().Overview() }
+func (o *Organization) Overview() (org.Overview, error) { return o.admin().Overview() }
 
 // SetOptions replaces the policy's general settings.
 func (o *Organization) SetOptions(options org.Policy) error { return o.admin().SetOptions(options) }
 
 // SetRules gives patterns their effects.
-func (o *Organization) SetRules(rules []org.Rule) error { return o.admin().SetRules(rules) }
+func (o *Organization) SetRules(rules []judge.Rule) error { return o.admin().SetRules(rules) }
 
 // SetWorkspace adds a workspace, or replaces its projects.
 func (o *Organization) SetWorkspace(name string, projects []string) error {
@@ -69,4 +69,4 @@ func (o *Organization) SetConnector(name, treatment string) error {
 func (o *Organization) SetRole(userID, role string) error { return o.admin().SetRole(userID, role) }
 
 // Publish signs and writes the policy, and returns the invitation link.
-func (o *Organization) Publish(to service.Publication) (string, error) { return o.admin().Publish(to) }
+func (o *Organization) Publish(to org.Publication) (string, error) { return o.admin().Publish(to) }

@@ -38,7 +38,7 @@ type SavedRoutine struct {
 
 // Save stores a routine.
 func (r *Routines) Save(draft store.Routine, confirmed bool) (SavedRoutine, error) {
-	id, err := r.app.assistant.SaveRoutine(draft, confirmed)
+	id, err := r.app.assistant.Routines.Save(draft, confirmed)
 	if errors.Is(err, routine.ErrUnconfirmed) {
 		return SavedRoutine{NeedsConfirming: true}, nil
 	}

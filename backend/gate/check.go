@@ -2,9 +2,11 @@ package gate
 
 import (
 	"cmp"
+	"context"
 
 	"byleave/backend/action"
 	"byleave/backend/client"
+	"byleave/backend/judge"
 	"byleave/backend/present"
 )
 
@@ -13,18 +15,16 @@ const partTextLimit = 200
 
 // Check says what Ask would decide, in the given mode if there is one. It runs
 // nothing, logs nothing and starts no session.
-func (g *Gate) Check(req *Request, mode action.Mode) client.Check {
-	r := g.admit(req, false)
+func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client.Check {
+	r, state := g.admit(req, false)
 	r.mode = cmp.Or(mode, r.mode)
-	r.finding = g.examine(r)
-	g.mu.RLock()
-	g.decideLocked(r)
-	g.mu.RUnlock()
+	r.look(ctx)
+	r.decide(state)
 
 	d := r.decision
 	check := client.Check{
 		// What cannot be read is of the strictest class.
-		Class:   cmp.Or(action.ClassOf(r.finding.parts), action.Destructive),
+		Class:   cmp.Or(r.class(), action.Destructive),
 		Verdict: d.Verdict.String(), Answers: append([]action.Answer{}, d.Answers...),
 		Reason: present.EscapeLine(d.Reason), Line: int(d.Line), Source: d.Source, Parts: make([]client.CheckPart, len(d.Parts)),
 	}
@@ -36,4 +36,18 @@ func (g *Gate) Check(req *Request, mode action.Mode) client.Check {
 		}
 	}
 	return check
+}
+
+// Denied returns a test of whether a tool is denied to a caller, by the rules as they now stand.
+func (g *Gate) Denied(c action.Caller) func(connector, tool string) bool {
+	state, workspaces := g.opts.Rules.Current(), []string{c.Workspace}
+	if c.Folder != "" && len(state.Workspaces) > 0 {
+		origin := patiently(state.Life(), g, state.Life(), func(blind bool) judge.Place {
+			return g.newSurvey(blind).placeOf(c.Folder)
+		})
+		workspaces = append(workspaces, state.Workspaces.Holding(&origin)...)
+	}
+	return func(connector, tool string) bool {
+		return state.Rules.EffectOn(connector, tool, workspaces...) == judge.Deny
+	}
 }

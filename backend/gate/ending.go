@@ -1,16 +1,12 @@
 package gate
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/binary"
-	"io"
-	"slices"
-	"time"
+	"context"
+	"errors"
 
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/present"
-	"byleave/backend/store"
 )
 
 // Who decided, where it was not a line of the table.
@@ -19,11 +15,7 @@ const (
 	byGate   = "gate"
 )
 
-const (
-	noteLimit   = 2000
-	reasonLimit = 1000
-	nameLimit   = 200
-)
+const noteLimit = 2000
 
 // ending is how a request ends, before it is logged and told.
 type ending struct {
@@ -43,8 +35,6 @@ func (r *request) stopped(result action.Result, reason string) ending {
 	return ending{request: r, result: result, reason: reason, decidedBy: byGate}
 }
 
-func (r *request) expired() ending { return r.stopped(action.Expired, "Nobody answered in time.") }
-
 func (r *request) answered(answer action.Answer, note string) ending {
 	e := ending{request: r, result: action.Allowed, reason: r.decision.Reason, decidedBy: byPerson, answer: answer}
 	if answer == action.AnswerDeny {
@@ -58,7 +48,6 @@ func (e ending) outcome() Outcome {
 	var message string
 	switch e.result {
 	case action.Allowed:
-		return Outcome{action.Outcome{Result: e.result}, e.answer, &Receipt{e.session, e.Action.Connector, e.Action.Tool.Name, e.entry.Seq}}
 	case action.Denied:
 		message = "The user denied this in Byleave, so it did not run. Do not retry it or work around it unless they say so."
 		if e.note != "" {
@@ -76,67 +65,46 @@ func (e ending) outcome() Outcome {
 	return Outcome{action.Outcome{Result: e.result, Message: message}, e.answer, nil}
 }
 
-// logged turns an allow into a refusal if its log row was not committed.
-func logged(o Outcome, err error) Outcome {
-	if err != nil && o.Result == action.Allowed {
-		return Outcome{Outcome: action.Outcome{
-			Result: action.Refused, Message: "Byleave refused this, so it did not run. It could not write to its log: " + err.Error(),
-		}}
+// commit logs the ending, and returns what the caller is told. An allow that
+// fails to be logged is a refusal, and one whose rules have changed is [rules.ErrStale].
+func (e ending) commit(ctx context.Context) (Outcome, error) {
+	row, book, log := e.row(), e.g.opts.Rules, e.g.opts.Log
+	write := log.Append
+	if e.decidedBy == byPerson {
+		write = log.Commit
 	}
-	return o
+	if e.result != action.Allowed {
+		_ = write(row) // nothing runs, logged or not
+		return e.outcome(), nil
+	}
+	var err error
+	if choices := e.newChoices(e.answer); choices != nil {
+		err = book.Remember(e.state, choices, row)
+	} else {
+		err = book.While(e.state, func() error { return write(row) })
+	}
+	if err != nil {
+		return e.stopped(action.Refused, "It could not write to its log: "+err.Error()).outcome(), err
+	}
+	return e.released(ctx, row.Seq), nil
 }
 
-// usedChoices lists the stored choices that helped an allowed request through.
-func (e ending) usedChoices() []string {
-	var ids []string
-	for _, ruling := range e.decision.Parts {
-		if e.result == action.Allowed && ruling.Choice != "" && ruling.Choice != sessionChoice && !slices.Contains(ids, ruling.Choice) {
-			ids = append(ids, ruling.Choice)
-		}
+// released follows the commit of an allow.
+func (e ending) released(ctx context.Context, seq int64) Outcome {
+	if e.answer == action.AnswerSession {
+		e.session.allow(e.state.Memory, e.asking())
+		e.g.Reconsider()
 	}
-	return ids
-}
-
-func (g *Gate) entryLocked(e ending) *store.Entry {
-	now := time.Now()
-	entry := &store.Entry{
-		ID: e.id, Time: now.UnixMilli(), UserID: g.active.logUser, OrganizationID: g.active.who.Organization,
-		Agent: present.Brief(e.Caller.Agent, nameLimit), Project: e.session.project,
-		Kind: present.Brief(string(e.Action.Kind), nameLimit), Connector: present.Brief(e.Action.Connector, nameLimit),
-		Digest: digestOf(&e.Action, g.active.logKey), Class: string(action.ClassOf(e.finding.parts)),
-		Result: string(e.result), Line: int64(e.decision.Line), Reason: present.Brief(e.reason, reasonLimit),
-		DecidedBy: e.decidedBy, Answer: string(e.answer),
+	if ctx.Err() != nil && !errors.As(context.Cause(ctx), new(*denial)) {
+		// The allow crossed with the caller's leaving.
+		e.g.opts.Log.NoteOutcome(seq, audit.Interrupted)
+		return e.stopped(action.Cancelled, callerLeft).outcome()
 	}
-	entry.Summary, entry.Detail = present.Record(&e.Action)
-	if e.card != nil {
-		entry.Waited = max(1, now.Sub(e.arrived).Milliseconds())
+	e.g.created.note(e.session, e.finding.parts)
+	outcome := e.outcome()
+	outcome.Approval = &Approval{e.session, e.Action.Connector, e.Action.Tool.Name, seq}
+	if e.decidedBy != byPerson {
+		outcome.Unvouched = e.decision.Unvouched(&e.facts)
 	}
-	e.entry = entry
-	return entry
-}
-
-// digestOf covers a whole action. It is keyed, or a short password could be
-// guessed from the digest and the redacted text beside it.
-func digestOf(a *action.Action, key []byte) []byte {
-	mac := hmac.New(sha256.New, key)
-	fields := []string{string(a.Kind), a.Cwd, a.Command, a.Connector, a.Tool.Name, a.URL}
-	for _, f := range a.Files {
-		fields = append(fields, f.Path, string(f.Op), f.Glob, f.Old, f.New, f.Patch)
-	}
-	var length [binary.MaxVarintLen64]byte
-	for _, field := range fields {
-		mac.Write(binary.AppendUvarint(length[:0], uint64(len(field))))
-		_, _ = io.WriteString(mac, field) // a hash takes any write
-	}
-	mac.Write(a.Arguments)
-	return mac.Sum(nil)
-}
-
-// size is about how much memory an action holds.
-func size(a *action.Action) int {
-	total := len(a.Command) + len(a.Arguments) + len(a.URL)
-	for _, f := range a.Files {
-		total += len(f.Old) + len(f.New) + len(f.Patch)
-	}
-	return total
+	return outcome
 }

@@ -2,50 +2,49 @@ package gate
 
 import (
 	"cmp"
-	"errors"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/shirou/gopsutil/v4/process"
 
 	"byleave/backend/action"
-	"byleave/backend/classify"
-	"byleave/backend/judge"
-	"byleave/backend/org"
-	"byleave/backend/present"
-	"byleave/backend/settings"
+	"byleave/backend/rules"
 	"byleave/backend/store"
 )
 
-// mostSessions bounds the sessions whose agents never said that they ended.
-const mostSessions = 1000
+// longestSilence ends a session whose agent never said that it ended. No number of other
+// sessions does, as it would then come back with another mode.
+const longestSilence = 30 * 24 * time.Hour
 
-type sessionKey struct {
-	agent, name string
-	// born tells a process from a later one with the same id.
-	process int
-	born    int64
+// sessions holds the live ones.
+type sessions struct {
+	mu   sync.RWMutex
+	byID map[string]*Session
+	// pruneAt is the count at which dead ones are next looked for.
+	pruneAt int
+	// modeMu keeps a mode in the store the same as in its session.
+	modeMu sync.Mutex
 }
 
-type session struct {
-	id  string
-	key sessionKey
-	// checkout is the worktree of the project that the session started in.
-	project, checkout string
-	projectNames      []string
-	placement         atomic.Pointer[placement]
-	started           time.Time
-	lastHeard         atomic.Int64
+func (all *sessions) find(id string) *Session {
+	all.mu.RLock()
+	defer all.mu.RUnlock()
+	if s := all.byID[id]; s != nil && s.life.Err() == nil {
+		return s
+	}
+	return nil
+}
 
-	// The fields below are guarded by Gate.mu.
-	mode action.Mode
-	// onMode, if set, saves a change of mode for a session that outlives the gate.
-	onMode  func(action.Mode) error
-	waiting int
-	ended   bool
+func (all *sessions) all() []*Session {
+	all.mu.RLock()
+	defer all.mu.RUnlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(all.byID)), func(s *Session) bool { return s.life.Err() != nil })
 }
 
 func init() {
@@ -62,142 +61,82 @@ func birth(pid int) int64 {
 	return born
 }
 
-func keyOf(c *action.Caller) sessionKey {
-	return sessionKey{c.Agent, c.Session, c.Process, birth(c.Process)}
+// sessionID keeps hosted sessions apart from any that a caller could name.
+func sessionID(state *rules.State, c *action.Caller, born int64, hosted bool) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %d %t", state.Who.User, state.Who.Organization, c.Agent, c.Session, c.Process, born, hosted))
+	return hex.EncodeToString(sum[:16])
 }
 
-// sessionFor returns a caller's session and its present mode. If there is none
-// and start is false, it returns one that has already ended.
-func (g *Gate) sessionFor(c *action.Caller, start bool) (*session, action.Mode) {
-	key := keyOf(c)
-	g.mu.RLock()
-	s, known := g.sessions[key]
-	if known && g.active.fault == nil {
-		defer g.mu.RUnlock()
-		s.lastHeard.Store(time.Now().UnixMilli())
-		return s, s.mode
-	}
-	g.mu.RUnlock()
-
-	s = &session{id: uuid.NewString(), key: key, started: time.Now()}
+func newSession(state *rules.State, id string, c *action.Caller) *Session {
+	s := &Session{id: id, agent: c.Agent, folder: c.Folder, who: state.Who, logUser: state.LogUser, started: time.Now(), life: state.Life()}
 	s.lastHeard.Store(s.started.UnixMilli())
-	s.project, s.checkout = classify.Project(c.Folder, g.opts.Home)
-	s.projectNames = org.Names(s.project)
-	user, settingsErr := g.settings.Read(g.opts.DataDir, settings.User)
+	return s
+}
 
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.active.fault != nil {
-		g.loadLocked()
+// sessionFor returns an outside caller's session. If there is none and start is false, it returns one that nothing else sees.
+func (g *Gate) sessionFor(state *rules.State, c *action.Caller, start bool) *Session {
+	born := birth(c.Process)
+	id := sessionID(state, c, born, false)
+	if s := g.sessions.find(id); s != nil {
+		return s
 	}
-	if first, raced := g.sessions[key]; raced {
-		return first, first.mode
-	}
-	if settingsErr == nil {
-		s.mode = cmp.Or(g.opts.Mode, user.Mode, action.ModeManual)
-	}
+	s := newSession(state, id, c)
+	stored, err := g.opts.Store.SessionMode([]byte(id))
+	s.process, s.born, s.fault = c.Process, born, cmp.Or(err, state.SettingsError())
+	s.terms.Store(&terms{mode: cmp.Or(stored, g.opts.Rules.DefaultMode(state)), stored: stored != ""})
 	// A session that began while the settings were broken would keep the wrong mode.
-	if start && settingsErr == nil && g.active.who.User != "" {
-		g.sessions[key] = s
-		if len(g.sessions) > 2*g.prunedTo {
-			g.pruneLocked()
-		}
-		g.opts.Changed.Notify()
-	} else {
-		s.ended = true
+	if !start || s.fault != nil || state.Who.User == "" {
+		return s
 	}
-	return s, s.mode
+	return g.list(s)
 }
 
-// pruneLocked ends the sessions whose process is gone, and past the limit, those silent longest.
-func (g *Gate) pruneLocked() {
-	newestFirst := slices.SortedFunc(maps.Values(g.sessions), func(a, b *session) int {
-		return cmp.Compare(b.lastHeard.Load(), a.lastHeard.Load())
+// list starts a session, and returns it or the one that got there first.
+func (g *Gate) list(s *Session) *Session {
+	all := &g.sessions
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if first := all.byID[s.id]; first != nil && first.life.Err() == nil {
+		return first
+	}
+	s.life, s.end = context.WithCancelCause(s.life)
+	s.listed, all.byID[s.id] = true, s
+	context.AfterFunc(s.life, func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		if all.byID[s.id] == s {
+			delete(all.byID, s.id)
+		}
+		g.opts.Changed.Notify()
 	})
-	for i, s := range newestFirst {
-		if s.waiting == 0 && (i >= mostSessions || birth(s.key.process) != s.key.born) {
-			g.endLocked(s)
+	if len(all.byID) > all.pruneAt {
+		all.pruneAt = 2*len(all.byID) + 16
+		go g.prune()
+	}
+	g.opts.Changed.Notify()
+	return s
+}
+
+// prune ends the sessions whose process is gone, or that have long been silent.
+func (g *Gate) prune() {
+	for _, s := range g.sessions.all() {
+		if s.waiting.Load() == 0 && (birth(s.process) != s.born || time.Since(time.UnixMilli(s.lastHeard.Load())) > longestSilence) {
+			g.close(s)
 		}
 	}
-	g.prunedTo = len(g.sessions)
 }
 
-func (g *Gate) endLocked(s *session) {
-	s.ended = true
-	delete(g.sessions, s.key)
-	g.active.memory.ForgetScope(judge.Scope{Owner: g.active.who, Session: s.id})
-}
-
-// EndSession ends a caller's session, with its cards and its session answers.
+// EndSession ends an outside caller's session, with its cards and its session answers.
 func (g *Gate) EndSession(c *action.Caller) {
-	key := keyOf(c)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if s, known := g.sessions[key]; known {
-		g.endLocked(s)
-		g.cancelLocked(slices.DeleteFunc(slices.Clone(g.waiting), func(r *request) bool { return r.session != s }), "its session ended")
-		g.opts.Changed.Notify()
+	if s := g.sessions.find(sessionID(g.opts.Rules.Latest(), c, birth(c.Process), false)); s != nil {
+		g.close(s)
 	}
 }
 
-// Session describes a live session. Times are Unix milliseconds.
-type Session struct {
-	ID        string      `json:"id"`
-	Agent     string      `json:"agent"`
-	Project   string      `json:"project"`
-	Mode      action.Mode `json:"mode"`
-	StartedAt int64       `json:"startedAt"`
-	HeardAt   int64       `json:"heardAt"`
-}
-
-// Sessions returns the live sessions, newest first.
-func (d *Desk) Sessions() []Session {
-	g := d.g
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.pruneLocked()
-	list := make([]Session, 0, len(g.sessions))
-	for _, s := range g.sessions {
-		list = append(list, Session{s.id, present.Brief(s.key.agent, nameLimit), s.project, s.mode, s.started.UnixMilli(), s.lastHeard.Load()})
+func (g *Gate) close(s *Session) {
+	if s.terms.Load().stored {
+		// If this fails, a session of the same name only finds the mode that the person gave it.
+		_ = g.opts.Store.Update(func(tx *store.Tx) { tx.SetSessionMode([]byte(s.id), "") })
 	}
-	slices.SortFunc(list, func(a, b Session) int { return cmp.Or(cmp.Compare(b.StartedAt, a.StartedAt), cmp.Compare(a.ID, b.ID)) })
-	return list
-}
-
-// SetSessionMode changes a session's mode, for its later actions only.
-func (d *Desk) SetSessionMode(id string, mode action.Mode) error {
-	mode, err := d.g.PermittedMode(mode)
-	if err != nil {
-		return err
-	}
-	g := d.g
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, s := range g.sessions {
-		if s.id == id {
-			if err := g.commitLocked("", "Set a session of "+s.key.agent+" to "+mode.Label(), func(*store.Tx) {}); err != nil {
-				return err
-			}
-			if s.onMode != nil {
-				if err := s.onMode(mode); err != nil {
-					return err
-				}
-			}
-			s.mode = mode
-			g.opts.Changed.Notify()
-			return nil
-		}
-	}
-	return errors.New("that session has ended")
-}
-
-// Resume gives a caller's session the mode that was kept for it, and starts the
-// session if need be. onMode hears of a change made in Settings; it runs with
-// the gate locked, so it must not call the gate.
-func (d *Desk) Resume(c *action.Caller, mode action.Mode, onMode func(action.Mode) error) {
-	s, _ := d.g.sessionFor(c, true)
-	d.g.mu.Lock()
-	defer d.g.mu.Unlock()
-	s.mode, s.onMode = mode, onMode
-	d.g.opts.Changed.Notify()
+	s.End()
 }

@@ -17,18 +17,10 @@ import (
 // drainTimeout is how long requests other than tool calls may go on after the agent closes its end.
 const drainTimeout = 10 * time.Second
 
-// Connectors is what the agents' side may do with connectors.
-type Connectors interface {
-	All() []*connector.Connector
-	Get(name string) (*connector.Connector, error)
-	Restrict(agent, target, effect string) (string, error)
-	PermissionsLink(name string) (string, error)
-}
-
 // Gateway serves MCP to agents.
 type Gateway struct {
 	Gate         *gate.Gate
-	Connectors   Connectors
+	Connectors   connector.Directory
 	ToolsChanged *watch.Signal
 
 	// mu guards the fields below it.

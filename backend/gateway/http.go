@@ -12,11 +12,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"byleave/backend/connector"
 	"byleave/backend/rpc"
 )
 
-// Holder is whom a key for the HTTP side was made for.
-type Holder struct{ ID, Name string }
+// Holder is whom a key for the HTTP side was made for. Folder, if set, is where their calls act.
+type Holder struct{ ID, Name, Folder string }
 
 // HTTP serves the gateway by Streamable HTTP, at /mcp for all connectors and /mcp/NAME for one.
 type HTTP struct {
@@ -155,13 +156,13 @@ func (s *session) checkHeaders(given http.Header, method string, params rpc.Obje
 func (s *session) schemaOf(method, called string) []byte {
 	name, own := s.only, called
 	if s.only == "" {
-		name, own, _ = strings.Cut(called, separator)
+		name, own, _ = strings.Cut(called, connector.Separator)
 	}
 	c, err := s.gateway.Connectors.Get(name)
 	if method != "tools/call" || err != nil {
 		return nil
 	}
-	return c.Schema(ownName(c, called, own))
+	return c.Schema(c.OwnName(called, own))
 }
 
 // Drop ends the sessions of a key's holder, or with no id, all sessions.

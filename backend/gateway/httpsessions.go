@@ -72,7 +72,7 @@ func (all *httpSessions) stateless(g *Gateway, at endpoint) string {
 
 func (all *httpSessions) addLocked(g *Gateway, at endpoint, id string, stateless bool) {
 	s := &httpSession{at: at, outbox: &outbox{stateless: stateless}, idleSince: time.Now()}
-	s.session = g.open(s.outbox, action.Caller{Agent: at.holder.Name}, Selection{Only: at.only})
+	s.session = g.open(s.outbox, action.Caller{Agent: at.holder.Name, Folder: at.holder.Folder}, Selection{Only: at.only})
 	s.expiry = time.AfterFunc(idleLimit, func() { all.end(func(other *httpSession) bool { return other == s && s.requests == 0 }) })
 	if all.byID == nil {
 		all.byID = map[string]*httpSession{}

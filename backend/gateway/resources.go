@@ -45,7 +45,7 @@ func (s *session) list(ctx context.Context, method string) (json.RawMessage, err
 		case s.only != "":
 			items = append(items, item.raw)
 		case method == "prompts/list":
-			items = append(items, members.With("name", rpc.Encode(item.owner+separator+id)).JSON())
+			items = append(items, members.With("name", rpc.Encode(item.owner+connector.Separator+id)).JSON())
 		case !seen[id]:
 			seen[id], s.resources[id] = true, item.owner
 			items = append(items, item.raw)
@@ -62,7 +62,7 @@ func (s *session) read(ctx context.Context, method string, params rpc.Object) (j
 	}
 	var link *connector.Link
 	var err error
-	switch owner, own, _ := strings.Cut(subject.Text("name"), separator); {
+	switch owner, own, _ := strings.Cut(subject.Text("name"), connector.Separator); {
 	case s.only != "" || subject.Get("uri") != nil:
 		link, err = s.linkFor(ctx, subject.Text("uri"))
 	case method == connector.MethodComplete:

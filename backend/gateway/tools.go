@@ -33,14 +33,14 @@ func (s *session) noteTools(ctx context.Context, fresh bool) (*toolList, error) 
 			// The tools as last seen stand in, and a call to one says what is wrong.
 			tools = c.KnownTools()
 		}
-		names := CombinedNames(c.Name(), tools)
+		names := connector.CombinedNames(c.Name(), tools)
 		for _, tool := range c.Usable(tools, s.agent().Caller) {
 			definitions = append(definitions, s.presented(tool, names[tool.Name]))
 		}
 		return definitions, nil
 	})
 	if s.only == "" {
-		definitions = append(definitions, OwnTools...)
+		definitions = append(definitions, connector.OwnTools...)
 	}
 	list := &toolList{definitions: rpc.Array(definitions)}
 	for _, definition := range definitions {
@@ -93,11 +93,11 @@ func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMess
 	caller := s.callerOf(called, params.Get("arguments"))
 	name, own := s.only, called
 	if s.only == "" {
-		if result := CallOwnTool(s.gateway.Connectors, caller, called, rpc.ObjectOf(params.Get("arguments"))); result != nil {
+		if result := connector.CallOwnTool(s.gateway.Connectors, caller, called, rpc.ObjectOf(params.Get("arguments"))); result != nil {
 			return result, nil
 		}
 		var combined bool
-		if name, own, combined = strings.Cut(called, separator); !combined {
+		if name, own, combined = strings.Cut(called, connector.Separator); !combined {
 			cause := fmt.Errorf("there is no tool named %s", present.Brief(called, 200))
 			return nil, rpc.Errorf(jsonrpc.CodeInvalidParams, "%s", s.refuse(ctx, called, cause))
 		}
@@ -107,7 +107,7 @@ func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMess
 		return connector.Failure(s.refuse(ctx, called, err)), nil
 	}
 	if s.only == "" {
-		params = params.With("name", rpc.Encode(ownName(link.Connector(), called, own)))
+		params = params.With("name", rpc.Encode(link.Connector().OwnName(called, own)))
 	}
-	return link.CallTool(ctx, caller, params)
+	return link.CallTool(ctx, s.gateway.Gate.Ask, caller, params)
 }

@@ -92,8 +92,9 @@ func partBuckets(p *action.Part) []bucket {
 			}
 		}
 	}
-	if p.Kind == action.KindTool {
-		add(TargetTool, "", fold(p.Connector), fold(p.Connector+"/"+p.Tool))
+	for _, name := range toolNames(p) {
+		connector, _, _ := strings.Cut(fold(name), "/")
+		add(TargetTool, "", connector, fold(name))
 	}
 	for _, words := range append(slices.Clip(p.Spellings), p.Words) {
 		prefixes, unknown := starts(words, func(word string) bool { return word == action.UnknownWord })

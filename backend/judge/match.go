@@ -32,7 +32,7 @@ func (r *Rule) allows(p *action.Part) bool {
 func (r *Rule) restricts(p *action.Part, suppose bool) bool {
 	switch r.Target {
 	case TargetTool:
-		return p.Kind == action.KindTool && r.anyTerm(folded(matchText), p.Connector+"/"+p.Tool)
+		return slices.ContainsFunc(toolNames(p), func(name string) bool { return r.anyTerm(folded(matchText), name) })
 	case TargetCommand:
 		return slices.ContainsFunc(p.Spellings, func(words []string) bool { return matchLoosely(r.Terms, words, suppose) })
 	case TargetPath:
@@ -43,6 +43,25 @@ func (r *Rule) restricts(p *action.Part, suppose bool) bool {
 		return slices.ContainsFunc(p.Hosts, func(h string) bool { return r.anyTerm(folded(matchText), h) })
 	}
 	return false
+}
+
+// toolNames lists what a restriction can know a call by. An agent's own server is keyed
+// as "agent:server" but known by its own name too, and a dispatcher's operation counts as a tool.
+func toolNames(p *action.Part) (names []string) {
+	if p.Kind != action.KindTool {
+		return nil
+	}
+	connectors := []string{p.Connector}
+	if _, server, own := strings.Cut(p.Connector, ":"); own {
+		connectors = append(connectors, server)
+	}
+	for _, connector := range connectors {
+		names = append(names, connector+"/"+p.Tool)
+		for _, operation := range p.Operations {
+			names = append(names, connector+"/"+operation)
+		}
+	}
+	return names
 }
 
 type matcher func(pattern, text string) bool

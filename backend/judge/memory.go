@@ -5,37 +5,49 @@ import (
 	"crypto/sha256"
 	"maps"
 	"slices"
-
-	"byleave/backend/action"
 )
 
 // Digest stands for an action's exact key without revealing it.
 type Digest [sha256.Size]byte
 
-// Scope is where a choice holds. With no Project and no Session, it holds
-// wherever its owner works.
-type Scope struct {
-	Owner   Identity
+// Choice is a remembered answer or, with Words, an Allow pattern.
+type Choice struct {
+	ID string
+	// Project is empty for an answer that holds everywhere.
 	Project string
-	Session string
+	Digest  Digest
+	Words   []string
 }
 
-// Memory indexes remembered choices and Allow patterns. A nil Memory is empty.
-// It is not safe to change while a decision reads it.
+// Memory indexes one identity's choices. It never changes, and a nil Memory is empty.
 type Memory struct {
+	owner    Identity
 	key      []byte
-	choices  map[Scope]map[Digest]string
-	patterns map[Scope][]allowPattern
-}
-
-type allowPattern struct {
-	id    string
-	words []string
+	answers  map[string]map[Digest]string
+	patterns map[string][]Choice
 }
 
 // NewMemory returns an empty memory whose digests depend on key.
-func NewMemory(key []byte) *Memory {
-	return &Memory{key: key, choices: map[Scope]map[Digest]string{}, patterns: map[Scope][]allowPattern{}}
+func NewMemory(owner Identity, key []byte) *Memory {
+	return &Memory{owner: owner, key: key, answers: map[string]map[Digest]string{}, patterns: map[string][]Choice{}}
+}
+
+// With returns a memory that holds some more choices.
+func (m *Memory) With(choices ...Choice) *Memory {
+	next := &Memory{m.owner, m.key, maps.Clone(m.answers), maps.Clone(m.patterns)}
+	copied := map[string]bool{}
+	for _, c := range choices {
+		if c.Words != nil {
+			next.patterns[c.Project] = append(slices.Clip(next.patterns[c.Project]), c)
+			continue
+		}
+		if !copied[c.Project] {
+			copied[c.Project], next.answers[c.Project] = true, make(map[Digest]string, len(m.answers[c.Project])+1)
+			maps.Copy(next.answers[c.Project], m.answers[c.Project])
+		}
+		next.answers[c.Project][c.Digest] = c.ID
+	}
+	return next
 }
 
 // Digest returns the keyed digest of a part's Key.
@@ -45,80 +57,52 @@ func (m *Memory) Digest(partKey string) Digest {
 	return Digest(mac.Sum(nil))
 }
 
-// Remember adds the choice called id.
-func (m *Memory) Remember(id string, scope Scope, digest Digest) {
-	if m.choices[scope] == nil {
-		m.choices[scope] = map[Digest]string{}
-	}
-	m.choices[scope][digest] = id
+// Holds reports whether exactly this answer or pattern is remembered.
+func (m *Memory) Holds(project string, digest Digest) bool {
+	return m.answers[project][digest] != "" || slices.ContainsFunc(m.patterns[project], func(c Choice) bool { return c.Digest == digest })
 }
 
-// RememberPattern adds the Allow pattern called id.
-func (m *Memory) RememberPattern(id string, scope Scope, words []string) {
-	m.patterns[scope] = append(m.patterns[scope], allowPattern{id, words})
-}
-
-// Holds reports whether exactly this choice is remembered.
-func (m *Memory) Holds(scope Scope, digest Digest) bool {
-	return m.choices[scope][digest] != ""
-}
-
-// Forget drops the choices and patterns with these ids.
-func (m *Memory) Forget(ids ...string) {
-	gone := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		gone[id] = true
-	}
-	for _, choices := range m.choices {
-		maps.DeleteFunc(choices, func(_ Digest, id string) bool { return gone[id] })
-	}
-	for scope, patterns := range m.patterns {
-		m.patterns[scope] = slices.DeleteFunc(patterns, func(p allowPattern) bool { return gone[p.id] })
-	}
-}
-
-// ForgetDigest drops one action's choices in every scope.
-func (m *Memory) ForgetDigest(digest Digest) {
-	for _, choices := range m.choices {
-		delete(choices, digest)
-	}
-}
-
-// ForgetScope drops every choice in exactly this scope, as when a session ends.
-func (m *Memory) ForgetScope(scope Scope) { delete(m.choices, scope) }
-
-// scopes lists where to look for a choice: the session first.
-func (f *Facts) scopes() [3]Scope {
-	return [3]Scope{{Owner: f.Who, Session: f.Session}, {Owner: f.Who, Project: f.Project}, {Owner: f.Who}}
-}
-
-// recall returns the id of a choice that covers the part, or "".
-func (f *Facts) recall(p *action.Part, sessionOnly bool) string {
-	if f.Memory == nil || len(f.Memory.choices) == 0 || p.Key == "" || !f.remembers() {
-		return ""
-	}
-	digest := f.Memory.Digest(p.Key)
-	for _, scope := range f.scopes() {
-		if sessionOnly && scope.Session == "" {
-			break
-		}
-		if id := f.Memory.choices[scope][digest]; id != "" {
-			return id
+// PatternFor returns the id of a project's Allow pattern that matches some words, or "".
+func (m *Memory) PatternFor(project string, words []string) string {
+	for _, pattern := range m.patterns[project] {
+		if MatchWords(pattern.Words, words) {
+			return pattern.ID
 		}
 	}
 	return ""
 }
 
+// remembers reports whether choices can be made.
+func (h hearing) remembers() bool { return !h.Limits.NoRemembering && h.Routine == nil }
+
+// recalls reports whether choices that were made count.
+func (h hearing) recalls() bool {
+	return h.remembers() && h.Memory != nil && h.Memory.owner == h.Who && !h.Tool.Changed
+}
+
+// recall reports whether a choice covers the part, with its id if it is a stored one.
+func (h hearing) recall(p *Part, sessionOnly bool) (id string, covered bool) {
+	if p.Key == "" || !h.recalls() || len(h.Allowed)+len(h.Memory.answers) == 0 {
+		return "", false
+	}
+	digest := h.Memory.Digest(p.Key)
+	if h.Allowed[digest] || sessionOnly {
+		return "", h.Allowed[digest]
+	}
+	if id = h.Memory.answers[p.Project][digest]; id == "" {
+		id = h.Memory.answers[""][digest]
+	}
+	return id, id != ""
+}
+
 // recallPattern returns the id of an Allow pattern that covers the part, or "".
-func (f *Facts) recallPattern(p *action.Part) string {
-	if f.Memory == nil || p.Words == nil || !f.remembers() {
+func (h hearing) recallPattern(p *Part) string {
+	if !h.recalls() || p.Project == "" || p.ChangesOutside {
 		return ""
 	}
-	for _, scope := range f.scopes() {
-		for _, pattern := range f.Memory.patterns[scope] {
-			if MatchWords(pattern.words, p.Words) {
-				return pattern.id
-			}
+	for _, pattern := range h.Memory.patterns[p.Project] {
+		if p.matches(pattern.Words) {
+			return pattern.ID
 		}
 	}
 	return ""

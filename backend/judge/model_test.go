@@ -117,7 +117,7 @@ func (w world) facts(rules *judge.Rules, memory *judge.Memory) *judge.Facts {
 	f := &judge.Facts{
 		Who: me, Session: "s", Mode: action.Mode(w.mode), ProjectMode: action.Mode(w.projectMode), Rules: rules, Memory: memory,
 		Limits: judge.Limits{NoRemembering: w.noRemembering},
-		Tool:   judge.Standing{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads},
+		Tool:   judge.ToolState{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads},
 	}
 	if w.keyed {
 		part.Key = "the action"

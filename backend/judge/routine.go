@@ -19,15 +19,24 @@ type Routine struct {
 
 const byRoutine = "routine"
 
-func (r *Routine) decide(p *action.Part, changed bool) Ruling {
+// Within returns the writes that are on both lists.
+func (r *Routine) Within(other *Routine) *Routine {
+	return &Routine{
+		Tools: slices.DeleteFunc(slices.Clone(r.Tools), func(tool string) bool { return !slices.Contains(other.Tools, tool) }),
+		Commands: slices.DeleteFunc(slices.Clone(r.Commands), func(words []string) bool {
+			return !slices.ContainsFunc(other.Commands, func(kept []string) bool { return slices.Equal(words, kept) })
+		}),
+		ProjectEdits: r.ProjectEdits && other.ProjectEdits,
+	}
+}
+
+func (r *Routine) decide(p *Part) Ruling {
 	switch {
 	case p.Class == action.Read:
 		return run(LineMode, byRoutine, "It "+p.Why+", and routines may read.")
-	case p.Kind == action.KindTool && changed:
-		return refuse(LineRemembered, byRoutine, "The tool has changed since it was accepted.")
 	case p.Kind == action.KindTool && slices.Contains(r.Tools, p.Connector+"/"+p.Tool),
 		p.ProjectEdit && r.ProjectEdits,
-		p.Words != nil && slices.ContainsFunc(r.Commands, func(pattern []string) bool { return MatchWords(pattern, p.Words) }):
+		slices.ContainsFunc(r.Commands, p.matches):
 		return run(LineRemembered, byRoutine, "It is on the routine's confirmed list.")
 	}
 	return refuse(LineRemembered, byRoutine, "It "+p.Why+", and is not on the routine's confirmed list.")

@@ -19,14 +19,14 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 	guarded.Guarded = "changes a hook"
 	for name, c := range map[string]struct {
 		parts []action.Part
-		tool  judge.Standing
+		tool  judge.ToolState
 		want  string
 	}{
 		"a read":                     {parts: []action.Part{tool(action.Read, "search")}, want: "run 9"},
 		"a listed tool":              {parts: []action.Part{tool(action.Write, "create")}, want: "run 7"},
 		"another tool":               {parts: []action.Part{tool(action.Write, "create_more")}, want: "refuse 7"},
-		"a listed tool that changed": {parts: []action.Part{tool(action.Write, "create")}, tool: judge.Standing{Changed: true}, want: "refuse 7"},
-		"a listed, unreviewed tool":  {parts: []action.Part{tool(action.Write, "create")}, tool: judge.Standing{Unreviewed: true}, want: "refuse 2"},
+		"a listed tool that changed": {parts: []action.Part{tool(action.Write, "create")}, tool: judge.ToolState{Changed: true}, want: "refuse 7"},
+		"a listed, unreviewed tool":  {parts: []action.Part{tool(action.Write, "create")}, tool: judge.ToolState{Unreviewed: true}, want: "refuse 2"},
 		"a listed delete":            {parts: []action.Part{tool(action.Destructive, "delete")}, want: "ask 4 deny once"},
 		"a listed command":           {parts: []action.Part{command(action.Write, "npm", "test", "-u")}, want: "run 7"},
 		"a command with no words":    {parts: []action.Part{command(action.Write)}, want: "refuse 7"},

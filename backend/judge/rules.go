@@ -51,16 +51,21 @@ const (
 
 // Rule is an Allow, Ask or Deny for whatever its pattern matches.
 type Rule struct {
-	Source Source
+	// ID is set for a rule in the store. OrganizationID is then empty if it holds in all the user's organizations.
+	ID             string `json:"id"`
+	OrganizationID string `json:"-"`
+	Source         Source `json:"source"`
 	// Workspace, if set, is the only one in which the rule holds.
-	Workspace string
-	Effect    Effect
-	Target    Target
+	Workspace string `json:"workspace"`
+	Effect    Effect `json:"effect"`
+	Target    Target `json:"target"`
 	// Pattern is the pattern as it was written.
-	Pattern string
+	Pattern string `json:"pattern"`
+	// AddedBy names the agent that added the rule, if one did.
+	AddedBy string `json:"addedBy"`
 	// Terms is the pattern ready to match: a command's words, or else its
 	// alternative spellings, such as a path before and after following links.
-	Terms []string
+	Terms []string `json:"-"`
 }
 
 // Describe names the rule and its source, as the subject of a sentence.
@@ -85,8 +90,6 @@ type Rules struct {
 	buckets map[bucket][]*Rule
 	// restricted holds the connector part of each tool restriction's pattern.
 	restricted map[string]bool
-	// workspaces are those whose rules count.
-	workspaces []string
 }
 
 // NewRules indexes rules. Their order has no bearing on any decision.
@@ -113,17 +116,22 @@ type matches struct {
 	deny, ask, allow *Rule
 	// possible is a restriction that may turn out to apply when the part runs.
 	possible *Rule
+	// foreign names an inactive organization whose project the part may reach.
+	foreign string
 }
 
-func (x *Rules) match(p *action.Part) matches {
-	var m matches
+func (x *Rules) match(p *action.Part, in binding) matches {
+	m := matches{foreign: in.foreignBelow}
 	if x == nil || len(x.buckets) == 0 {
 		return m
 	}
 	for _, b := range partBuckets(p) {
 		for _, rule := range x.buckets[b] {
 			switch {
-			case rule.Workspace != "" && !slices.Contains(x.workspaces, rule.Workspace):
+			case rule.Workspace != "" && !slices.Contains(in.certain, rule.Workspace):
+				if slices.Contains(in.perhaps, rule.Workspace) && (b.target == targetBelow || rule.restricts(p, true)) {
+					prefer(&m.possible, rule)
+				}
 			case rule.Effect == Allow:
 				if rule.allows(p) {
 					prefer(&m.allow, rule)
@@ -142,32 +150,15 @@ func (x *Rules) match(p *action.Part) matches {
 	return m
 }
 
-// In returns the rules as they hold in some workspaces.
-func (x *Rules) In(workspaces []string) *Rules {
-	if x == nil {
-		return nil
-	}
-	within := *x
-	within.workspaces = workspaces
-	return &within
+// OnTool returns the strictest rule that speaks to every call of a tool, in some workspaces, or nil.
+func (x *Rules) OnTool(connector, tool string, workspaces ...string) *Rule {
+	m := x.match(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool}, binding{certain: workspaces})
+	return cmp.Or(m.deny, m.ask, m.allow)
 }
 
-// EffectOn returns the effect of the strictest rule that speaks to a part, or "".
-func (x *Rules) EffectOn(p *action.Part) Effect {
-	m := x.match(p)
-	return cmp.Or(m.deny, m.ask, m.allow, &Rule{}).Effect
-}
-
-// Strictest returns the strictest restriction on every call of a tool, or nil.
-func (x *Rules) Strictest(connector, tool string) *Rule {
-	m := x.match(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool})
-	return cmp.Or(m.deny, m.ask)
-}
-
-// Denies reports whether a Deny covers every call of a tool.
-func (x *Rules) Denies(connector, tool string) bool {
-	rule := x.Strictest(connector, tool)
-	return rule != nil && rule.Effect == Deny
+// EffectOn returns the effect of that rule, or "".
+func (x *Rules) EffectOn(connector, tool string, workspaces ...string) Effect {
+	return cmp.Or(x.OnTool(connector, tool, workspaces...), &Rule{}).Effect
 }
 
 // Except returns the rules that fail a test.

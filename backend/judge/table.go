@@ -17,11 +17,11 @@ var (
 )
 
 // table is lines 2 to 9, for one part under one mode.
-func (f *Facts) table(p *action.Part, m matches, mode appliedMode) Ruling {
+func (h hearing) table(p *Part, m matches, mode appliedMode) Ruling {
 	switch {
 	case m.deny != nil:
 		return refuse(LineDeny, string(m.deny.Source), m.deny.Describe()+" denies this.")
-	case f.Tool.Unreviewed:
+	case h.Tool.Unreviewed:
 		return refuse(LineDeny, string(SourceOwner), "This tool is new, and the connector's owner has not accepted it yet.")
 
 	case mode.Mode == action.ModePlan && p.Class != action.Read:
@@ -33,52 +33,55 @@ func (f *Facts) table(p *action.Part, m matches, mode appliedMode) Ruling {
 		return ask(LineAlwaysAsk, byGate, onceOnly, "It "+p.Guarded+". Guarded actions ask every time.")
 	case m.ask != nil:
 		return ask(LineAlwaysAsk, string(m.ask.Source), onceOnly, m.ask.Describe()+" asks every time.")
-	case f.Tool.Lookup && f.Rules.restrictsAnyTool(p.Connector):
+	case h.Tool.Lookup && h.Rules.restrictsAnyTool(p.Connector):
 		return ask(LineAlwaysAsk, byGate, onceOnly, "It looks up options on a connector that has restrictions, so it asks every time.")
 	case m.possible != nil:
 		return ask(LineAlwaysAsk, string(m.possible.Source), onceOnly, m.possible.Describe()+" may apply, depending on what this reaches when it runs.")
+	case m.foreign != "":
+		return ask(LineAlwaysAsk, byGate, onceOnly, "It may change a project that belongs to "+m.foreign+".")
+	case p.Unseen != "":
+		return ask(LineAlwaysAsk, byGate, onceOnly, "It "+p.Unseen+", so Byleave cannot tell all that it would reach.")
 
 	case p.Class == action.Device:
-		if id := f.recall(p, true); id != "" {
-			return remembered(LineDevice, id, "You allowed this device action for the session.")
+		if _, covered := h.recall(p, true); covered {
+			return remembered(LineDevice, "", "You allowed this device action for the session.")
 		}
-		return ask(LineDevice, byGate, f.offer(p, upToSession), "It "+p.Why+". Device actions ask once a session.")
+		return ask(LineDevice, byGate, h.offer(p, upToSession), "It "+p.Why+". Device actions ask once a session.")
 
 	case p.Private:
-		if id := f.recall(p, false); id != "" {
+		if id, covered := h.recall(p, false); covered {
 			return remembered(LinePrivate, id, "You allowed reading this private file.")
 		}
-		return ask(LinePrivate, byGate, f.offer(p, everyAnswer), "It reads "+p.Text+", which is private.")
+		return ask(LinePrivate, byGate, h.offer(p, everyAnswer), "It reads "+p.Text+", which is private.")
+
+	case h.Tool.Changed:
+		return ask(LineAlwaysAsk, string(SourceOwner), h.offer(p, everyAnswer), "The tool has changed since it was accepted, so it asks until it is accepted again.")
+	case h.Routine != nil:
+		return h.Routine.decide(p)
 	}
 
-	if f.Routine != nil {
-		return f.Routine.decide(p, f.Tool.Changed)
-	}
-	if f.Tool.Changed {
-		return f.byMode(p, mode)
-	}
-	if id := f.recall(p, false); id != "" {
+	if id, covered := h.recall(p, false); covered {
 		return remembered(LineRemembered, id, "Your remembered choice covers this.")
 	}
 	// The pattern is not quoted: reasons go to the log, which outlives sign-out.
-	if id := f.recallPattern(p); id != "" {
+	if id := h.recallPattern(p); id != "" {
 		return remembered(LineRemembered, id, "One of your Allow patterns covers this.")
 	}
 	if m.allow != nil && mode.Mode != action.ModeAskAll {
 		return run(LineOrganization, string(SourceOrganization), "Your organization allows this.")
 	}
-	return f.byMode(p, mode)
+	return h.byMode(p, mode)
 }
 
-func (f *Facts) byMode(p *action.Part, mode appliedMode) Ruling {
+func (h hearing) byMode(p *Part, mode appliedMode) Ruling {
 	var runs bool
 	switch mode.Mode {
 	case action.ModePlan, action.ModeManual:
 		runs = p.Class == action.Read
 	case action.ModeAskAll:
-		runs = p.Class == action.Read && p.Kind == action.KindTool && f.Tool.ApproveReadOnly
+		runs = p.Class == action.Read && p.Kind == action.KindTool && h.Tool.ApproveReadOnly
 	case action.ModeAcceptEdits:
-		runs = p.Class == action.Read || p.ProjectEdit && f.Project != ""
+		runs = p.Class == action.Read || p.ProjectEdit && h.Origin.Project != ""
 	case action.ModeBypass:
 		runs = true
 	}
@@ -86,15 +89,15 @@ func (f *Facts) byMode(p *action.Part, mode appliedMode) Ruling {
 	if runs {
 		return run(LineMode, byMode, reason)
 	}
-	return ask(LineMode, byMode, f.offer(p, everyAnswer), reason)
+	return ask(LineMode, byMode, h.offer(p, everyAnswer), reason)
 }
 
 // offer narrows the widest answers that a line has to those that could be kept.
-func (f *Facts) offer(p *action.Part, widest []action.Answer) []action.Answer {
+func (h hearing) offer(p *Part, widest []action.Answer) []action.Answer {
 	switch {
-	case p.Key == "" || !f.remembers() || f.Tool.Changed && f.Tool.Managed:
+	case p.Key == "" || !h.remembers() || h.Tool.Changed && h.Tool.Managed:
 		return onceOnly
-	case f.Project == "" && len(widest) == len(everyAnswer):
+	case p.Project == "" && len(widest) == len(everyAnswer):
 		return withoutProject
 	}
 	return widest

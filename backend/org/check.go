@@ -13,7 +13,6 @@ import (
 	"byleave/backend/account"
 	"byleave/backend/action"
 	"byleave/backend/judge"
-	"byleave/backend/pattern"
 	"byleave/backend/present"
 )
 
@@ -137,7 +136,7 @@ func (p *Policy) checkWorkspaces() (err error) {
 			}
 		}
 	}
-	if _, err := p.Compile(anyHome); err != nil {
+	if _, err := p.Compile(anyHome, nil); err != nil {
 		return err
 	}
 	ceiling := p.ceiling()
@@ -149,31 +148,26 @@ func (p *Policy) checkWorkspaces() (err error) {
 	return nil
 }
 
-func looser(rule Rule) error {
+func looser(rule judge.Rule) error {
 	return fmt.Errorf("the workspace %s cannot be looser than the organization for %s", rule.Workspace, rule.Pattern)
 }
 
-func compile(rules []Rule, source judge.Source, home string) ([]judge.Rule, error) {
-	compiled := make([]judge.Rule, len(rules))
+func compile(rules []judge.Rule, home string, links judge.Links) ([]judge.Rule, error) {
 	for i, rule := range rules {
-		compiled[i] = judge.Rule{Source: source, Workspace: rule.Workspace, Effect: rule.Effect, Target: rule.Target, Pattern: rule.Pattern}
-		if rule.Workspace != "" {
-			compiled[i].Source = judge.SourceWorkspace
-		}
-		if err := pattern.Compile(&compiled[i], home); err != nil {
+		if err := rules[i].Compile(home, links); err != nil {
 			return nil, mistakef(rule.Pattern, "the %s pattern “%s”: %w", rule.Target, present.Brief(rule.Pattern, 100), err)
 		}
 	}
-	return compiled, nil
+	return rules, nil
 }
 
 // Compile returns the policy's rules, ready to match. A connector that is disabled is denied.
-func (p *Policy) Compile(home string) ([]judge.Rule, error) {
+func (p *Policy) Compile(home string, links judge.Links) ([]judge.Rule, error) {
 	rules := p.Rules()
 	for _, c := range p.Connectors {
 		if c.Disabled {
-			rules = append(rules, Rule{Effect: judge.Deny, Target: judge.TargetTool, Pattern: c.Name + "/*"})
+			rules = append(rules, judge.Rule{Source: judge.SourceOrganization, Effect: judge.Deny, Target: judge.TargetTool, Pattern: c.Name + "/*"})
 		}
 	}
-	return compile(rules, judge.SourceOrganization, home)
+	return compile(rules, home, links)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"byleave/backend/action"
 	"byleave/backend/judge"
 )
 
@@ -19,33 +18,37 @@ func (p *Policy) Workspace(name string) *Workspace {
 
 // Effects returns a function that says what the policy does with a tool, in a workspace or with "" outside any.
 func (p *Policy) Effects() func(workspace, connector, tool string) judge.Effect {
-	compiled, _ := p.Compile(anyHome) // a policy is checked before it is kept
+	compiled, _ := p.Compile(anyHome, nil) // a policy is checked before it is kept
 	rules := judge.NewRules(compiled)
 	return func(workspace, connector, tool string) judge.Effect {
-		return rules.In([]string{workspace}).EffectOn(&action.Part{Kind: action.KindTool, Connector: connector, Tool: tool})
+		return rules.EffectOn(connector, tool, workspace)
 	}
 }
 
 // ceiling returns a function that says what the organization itself sets for a rule's pattern.
-func (p *Policy) ceiling() func(Rule) judge.Effect {
-	effects, own := p.Effects(), map[Rule]judge.Effect{}
+func (p *Policy) ceiling() func(judge.Rule) judge.Effect {
+	type subject struct {
+		target  judge.Target
+		pattern string
+	}
+	effects, own := p.Effects(), map[subject]judge.Effect{}
 	for _, rule := range p.Rules() {
 		if rule.Workspace == "" {
 			// The strictest comes last.
-			own[Rule{Target: rule.Target, Pattern: rule.Pattern}] = rule.Effect
+			own[subject{rule.Target, rule.Pattern}] = rule.Effect
 		}
 	}
-	return func(rule Rule) judge.Effect {
+	return func(rule judge.Rule) judge.Effect {
 		if connector, tool, _ := strings.Cut(rule.Pattern, "/"); rule.Target == judge.TargetTool && tool != "" {
 			return effects("", connector, tool)
 		}
-		return own[Rule{Target: rule.Target, Pattern: rule.Pattern}]
+		return own[subject{rule.Target, rule.Pattern}]
 	}
 }
 
 // Set gives patterns their effects; an empty effect removes one. A workspace
 // cannot be set looser than the organization, and follows it when it tightens.
-func (p *Policy) Set(rules ...Rule) error {
+func (p *Policy) Set(rules ...judge.Rule) error {
 	ceiling := p.ceiling()
 	for _, rule := range rules {
 		if rule.Pattern = strings.TrimSpace(rule.Pattern); !slices.Contains(targets, rule.Target) {
@@ -83,7 +86,7 @@ func (p *Policy) DropOverruled() {
 	for i := range p.Workspaces {
 		for _, target := range targets {
 			list := p.Workspaces[i].Ask.of(target)
-			*list = slices.DeleteFunc(*list, func(pattern string) bool { return ceiling(Rule{Target: target, Pattern: pattern}) == judge.Deny })
+			*list = slices.DeleteFunc(*list, func(pattern string) bool { return ceiling(judge.Rule{Target: target, Pattern: pattern}) == judge.Deny })
 		}
 	}
 }

@@ -36,13 +36,13 @@ func (m *Machine) check() error {
 	} else if m.NoPersonal || m.SignIn.Issuer != "" {
 		return errors.New("forbid_personal and sign_in need a policy and a public_key")
 	}
-	_, err := m.Compile(anyHome)
+	_, err := m.Compile(anyHome, nil)
 	return errors.Join(err, checkModes(m.ForbiddenModes), m.SignIn.check())
 }
 
 // Compile returns the machine's restrictions, ready to match.
-func (m *Machine) Compile(home string) ([]judge.Rule, error) {
-	return compile(m.rules(""), judge.SourceMachine, home)
+func (m *Machine) Compile(home string, links judge.Links) ([]judge.Rule, error) {
+	return compile(m.rules("", judge.SourceMachine), home, links)
 }
 
 // ParseMachine reads and checks the text of a machine file.

@@ -3,6 +3,7 @@ package org_test
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestAPolicyReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	rewritten, _ := want.Text()
 	for _, text := range []string{"\ufeff" + example, strings.ReplaceAll(example, "\n", "\r\n"), strings.ReplaceAll(example, "[deny]", "[Deny]"), string(rewritten)} {
-		if got, err := org.Parse([]byte(text)); err != nil || !slices.Equal(got.Rules(), want.Rules()) {
+		if got, err := org.Parse([]byte(text)); err != nil || !reflect.DeepEqual(got.Rules(), want.Rules()) {
 			t.Errorf("got %+v, %v from:\n%s", got, err, text)
 		}
 	}

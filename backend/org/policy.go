@@ -1,5 +1,6 @@
 // Package org is what an organization or a machine lays down: the policy file,
-// its signed form, invitations, and the machine file.
+// its signed form and invitations, the machine file, and sign-in providers. It
+// also keeps joined policies up to date, and edits and publishes them.
 package org
 
 import (
@@ -81,39 +82,30 @@ type Connector struct {
 	Reviewed map[string]string `toml:"reviewed,omitempty"`
 }
 
-// Rule is one pattern of a policy, with its place.
-type Rule struct {
-	// Workspace is empty for a rule of the whole organization.
-	Workspace string       `json:"workspace"`
-	Effect    judge.Effect `json:"effect"`
-	Target    judge.Target `json:"target"`
-	Pattern   string       `json:"pattern"`
-}
-
 var targets = []judge.Target{judge.TargetTool, judge.TargetCommand, judge.TargetPath, judge.TargetHost}
 
 func (p *Patterns) of(target judge.Target) *[]string {
 	return []*[]string{&p.Tools, &p.Commands, &p.Paths, &p.Hosts}[slices.Index(targets, target)]
 }
 
-func (p *Patterns) rules(workspace string, effect judge.Effect) (rules []Rule) {
+func (p *Patterns) rules(workspace string, source judge.Source, effect judge.Effect) (rules []judge.Rule) {
 	for _, target := range targets {
 		for _, pattern := range *p.of(target) {
-			rules = append(rules, Rule{workspace, effect, target, pattern})
+			rules = append(rules, judge.Rule{Source: source, Workspace: workspace, Effect: effect, Target: target, Pattern: pattern})
 		}
 	}
 	return rules
 }
 
-func (r *Restrictions) rules(workspace string) []Rule {
-	return append(r.Ask.rules(workspace, judge.Ask), r.Deny.rules(workspace, judge.Deny)...)
+func (r *Restrictions) rules(workspace string, source judge.Source) []judge.Rule {
+	return append(r.Ask.rules(workspace, source, judge.Ask), r.Deny.rules(workspace, source, judge.Deny)...)
 }
 
 // Rules lists the policy's patterns: the organization's, then each workspace's.
-func (p *Policy) Rules() []Rule {
-	rules := append(p.Allow.rules("", judge.Allow), p.rules("")...)
+func (p *Policy) Rules() []judge.Rule {
+	rules := append(p.Allow.rules("", judge.SourceOrganization, judge.Allow), p.rules("", judge.SourceOrganization)...)
 	for i := range p.Workspaces {
-		rules = append(rules, p.Workspaces[i].rules(p.Workspaces[i].Name)...)
+		rules = append(rules, p.Workspaces[i].rules(p.Workspaces[i].Name, judge.SourceWorkspace)...)
 	}
 	return rules
 }

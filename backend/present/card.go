@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"byleave/backend/action"
-	"byleave/backend/judge"
 )
 
 // SettleTime is how long a new card ignores keys and clicks, which were meant for something else.
@@ -74,10 +74,20 @@ type Question struct {
 	Expires               time.Time
 	Action                *action.Action
 	Subject               *Subject
-	Parts                 []action.Part
-	Decision              judge.Decision
-	ToolChange            string
-	ConnectFirst          bool
+	Parts                 []QuestionPart
+	Reason                string
+	Answers               []action.Answer
+	// ByMode is set if it asks only because of the mode.
+	ByMode       bool
+	ToolChange   string
+	ConnectFirst bool
+}
+
+// QuestionPart is a part of the action, with the project where it acts.
+type QuestionPart struct {
+	*action.Part
+	Project string
+	Asks    bool
 }
 
 // HighRisk is the highest of a card's risk levels.
@@ -92,28 +102,31 @@ func NewCard(q *Question) *Card {
 	const purposeLimit = 1000
 	card := &Card{
 		ID: q.ID, Agent: Brief(q.Caller.Agent, nameLimit), Project: EscapeLine(q.Project), Organization: EscapeLine(q.Organization),
-		Class: action.ClassOf(q.Parts), Reason: EscapeLine(q.Decision.Reason), Purpose: EscapeLine(Clip(q.Caller.Purpose, purposeLimit)),
+		Reason: EscapeLine(q.Reason), Purpose: EscapeLine(Clip(q.Caller.Purpose, purposeLimit)),
 		ExpiresAt: q.Expires.UnixMilli(), ToolChange: Escape(q.ToolChange), ConnectFirst: q.ConnectFirst,
 		Session: Clip(q.Caller.Session, nameLimit), Call: Clip(q.Caller.Call, 4*nameLimit), Parts: []CardPart{}, Flashes: []action.Flash{},
 	}
 	if q.Project != "" {
 		card.ProjectName = EscapeLine(filepath.Base(q.Project))
 	}
+	for _, part := range q.Parts {
+		card.Class = action.Stricter(card.Class, part.Class)
+	}
 	card.Risk = risks[card.Class]
 	if q.ConnectFirst {
 		card.Reason = "This connector needs you to sign in. The request is then judged afresh."
 	}
-	card.Ordinary = card.Class == action.Write && q.Decision.Line == judge.LineMode && q.ToolChange == "" && !q.ConnectFirst
+	card.Ordinary = card.Class == action.Write && q.ByMode && q.ToolChange == "" && !q.ConnectFirst
 
 	hash := sha256.New()
 	var asking []action.Part
-	for i, part := range q.Parts {
-		asks := q.Decision.Parts[i].Verdict == action.Ask
-		if asks {
-			asking = append(asking, part)
+	var projects []string
+	for _, part := range q.Parts {
+		if part.Asks {
+			asking, projects = append(asking, *part.Part), append(projects, EscapeLine(filepath.Base(part.Project)))
 		}
 		if len(q.Parts) > 1 {
-			card.Parts = append(card.Parts, CardPart{Escape(part.Text), EscapeLine(part.Why), part.Class, asks})
+			card.Parts = append(card.Parts, CardPart{Escape(part.Text), EscapeLine(part.Why), part.Class, part.Asks})
 		}
 		if f := part.Flash; f != nil {
 			card.Flashes = append(card.Flashes, action.Flash{
@@ -124,10 +137,11 @@ func NewCard(q *Question) *Card {
 			card.Risk = HighRisk
 		}
 		// A link that now leads elsewhere makes it another action, though it reads the same.
-		_, _ = fmt.Fprintln(hash, part.Key, part.Paths)
+		_, _ = fmt.Fprintln(hash, part.Key, part.Paths, part.Folders, part.Project)
 	}
 	card.Title = Title(q.Caller.Agent, q.Action, asking)
-	card.Offers = offers(q, card, coverage(asking))
+	slices.Sort(projects)
+	card.Offers = offers(q, card, coverage(asking), strings.Join(slices.Compact(projects), " and "))
 
 	hash.Write(q.Subject.digest[:])
 	_ = json.NewEncoder(hash).Encode(card) // plain data always encodes, and a hash takes any write
@@ -135,8 +149,8 @@ func NewCard(q *Question) *Card {
 	return card
 }
 
-func offers(q *Question, card *Card, covered string) []Offer {
-	answers := q.Decision.Answers
+func offers(q *Question, card *Card, covered, projects string) []Offer {
+	answers := q.Answers
 	if q.ConnectFirst {
 		answers = []action.Answer{action.AnswerDeny}
 	}
@@ -149,7 +163,7 @@ func offers(q *Question, card *Card, covered string) []Offer {
 		{action.AnswerDeny, deny, "Nothing runs, and nothing is remembered."},
 		{action.AnswerOnce, once, "Covers this one call, with exactly these arguments."},
 		{action.AnswerSession, "Allow for this session", covers + ", until this session ends."},
-		{action.AnswerProject, "Always allow in this project", covers + ", in " + card.ProjectName + "."},
+		{action.AnswerProject, "Always allow in this project", covers + ", in " + projects + "."},
 		{action.AnswerAlways, "Always allow", covers + ", from now on in " + card.Organization + "."},
 	}
 	return slices.DeleteFunc(all, func(o Offer) bool { return !slices.Contains(answers, o.Answer) })

@@ -2,7 +2,6 @@ package present
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,8 +12,14 @@ import (
 	"byleave/backend/action"
 )
 
-// largestCompared bounds the files that are read to make a diff.
-const largestCompared = 8 << 20
+// The bounds past which an edit is described, and not shown line by line.
+const (
+	largestCompared  = 8 << 20
+	mostReplacements = 1000
+)
+
+// Reader returns the present text of the file at an absolute path.
+type Reader func(path string) (string, error)
 
 // Diff is the change that an edit makes to one file.
 type Diff struct {
@@ -25,7 +30,7 @@ type Diff struct {
 	Text string `json:"text"`
 }
 
-func diffs(a *action.Action) []Diff {
+func diffs(a *action.Action, read Reader) []Diff {
 	all := make([]Diff, len(a.Files))
 	// Each edit of a file builds on the one before.
 	edited := map[string]string{}
@@ -34,7 +39,7 @@ func diffs(a *action.Action) []Diff {
 		before, seen := edited[path]
 		var err error
 		if !seen {
-			before, err = contents(path)
+			before, err = read(path)
 		}
 		after, note, text := change(file, before, err)
 		edited[path] = after
@@ -45,7 +50,7 @@ func diffs(a *action.Action) []Diff {
 
 func change(file action.File, before string, unread error) (after, note, text string) {
 	if errors.Is(unread, fs.ErrNotExist) {
-		note = "New file"
+		note, unread = "New file", nil
 	} else if unread != nil {
 		note = "The present content is not shown: " + unread.Error()
 	}
@@ -54,30 +59,40 @@ func change(file action.File, before string, unread error) (after, note, text st
 		note = "Deletes the file"
 	case file.Patch != "":
 		return before, note, file.Patch
-	case file.Op == action.OpWrite, file.Old == "" && before == "":
-		after = file.New
-	default:
-		if strings.Contains(before, "\r\n") && !strings.Contains(before, file.Old) {
-			// Agents write edits with bare newlines and apply them to CRLF files.
-			before = strings.ReplaceAll(before, "\r\n", "\n")
+	case file.Op == action.OpReplace && (file.Old != "" || before != ""):
+		if summary := replacement(file, before, unread); summary != "" {
+			return before, summary, Compare(file.Old+"\n", file.New+"\n")
 		}
-		if file.Old == "" || !strings.Contains(before, file.Old) {
-			return before, "The text to replace was not found as given", Compare(file.Old+"\n", file.New+"\n")
-		}
-		count := 1
-		if file.All {
-			count = strings.Count(before, file.Old)
-		}
-		if count*len(file.New) > largestCompared {
-			return before, fmt.Sprintf("Makes this replacement %d times", count), Compare(file.Old+"\n", file.New+"\n")
-		}
-		after = strings.Replace(before, file.Old, file.New, count)
+	case len(before) > largestCompared:
+		note = "Replaces all " + Count(strings.Count(before, "\n"), "line") + " of the file"
+	}
+	if after = file.Apply(before); len(before) > largestCompared {
+		before = ""
 	}
 	if strings.Count(before+after, "\r\n") == strings.Count(before+after, "\n") {
 		// Where every line ends in CRLF on both sides, showing each \r would only bury the change.
 		return after, note, Compare(strings.ReplaceAll(before, "\r\n", "\n"), strings.ReplaceAll(after, "\r\n", "\n"))
 	}
 	return after, note, Compare(before, after)
+}
+
+// replacement describes one that cannot be shown in place, and returns "" for one that can.
+func replacement(file action.File, before string, unread error) string {
+	_, count := file.Fit(before)
+	if !file.All {
+		count = min(count, 1)
+	}
+	switch {
+	case unread != nil && file.All:
+		return "Makes this replacement wherever the text occurs. That was not counted: " + unread.Error()
+	case unread != nil:
+		return "Makes this replacement once, if the text is there. The file is not shown: " + unread.Error()
+	case count == 0:
+		return "The text to replace was not found as given"
+	case count > mostReplacements || len(before)+count*len(file.New) > largestCompared:
+		return "Makes this replacement " + Count(count, "time")
+	}
+	return ""
 }
 
 // Compare returns the unified diff hunks that turn before into after.
@@ -89,25 +104,9 @@ func Compare(before, after string) string {
 	return "@@" + hunks
 }
 
-func contents(path string) (string, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular():
-		return "", errors.New("it is not a regular file")
-	case info.Size() > largestCompared:
-		return "", fmt.Errorf("it is larger than %d MiB", largestCompared>>20)
-	}
-	data, err := os.ReadFile(path)
-	return string(data), err
-}
-
 func absolute(cwd, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
+	if home, err := os.UserHomeDir(); err == nil {
+		path = action.ExpandHome(path, home)
 	}
 	if filepath.IsAbs(path) {
 		return path

@@ -10,6 +10,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify"
+	"byleave/backend/evidence"
 	"byleave/backend/judge"
 	"byleave/backend/present"
 )
@@ -23,11 +24,19 @@ func cardFor(t *testing.T, a action.Action) *present.Card {
 	if err != nil {
 		t.Fatal(err)
 	}
-	decision := judge.Decide(&judge.Facts{Who: judge.Identity{User: "me"}, Mode: action.ModeManual, Project: a.Cwd, Parts: parts})
-	return present.NewCard(&present.Question{
-		Caller: action.Caller{Agent: "Claude Code"}, Project: a.Cwd, Organization: "Personal",
-		Action: &a, Subject: present.NewSubject(&a), Parts: parts, Decision: decision,
-	})
+	c := &judge.Case{Mode: action.ModeManual}
+	for _, part := range parts {
+		c.Parts = append(c.Parts, judge.Part{Part: part, Project: a.Cwd})
+	}
+	decision := judge.Decide(c, &judge.Snapshot{Who: judge.Identity{User: "me"}})
+	q := &present.Question{
+		Caller: action.Caller{Agent: "Claude Code"}, Project: a.Cwd, Organization: "Personal", Action: &a, Subject: present.NewSubject(&a, evidence.Contents),
+		Reason: decision.Reason, Answers: decision.Answers, ByMode: decision.Line == judge.LineMode,
+	}
+	for i := range parts {
+		q.Parts = append(q.Parts, present.QuestionPart{Part: &parts[i], Project: a.Cwd, Asks: decision.Parts[i].Verdict == action.Ask})
+	}
+	return present.NewCard(q)
 }
 
 func command(text string) action.Action {

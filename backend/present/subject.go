@@ -34,8 +34,8 @@ type Field struct {
 	Value string `json:"value"`
 }
 
-// NewSubject lays out an action. It reads the files that an edit would change.
-func NewSubject(a *action.Action) *Subject {
+// NewSubject lays out an action. read is called for the files that an edit would change.
+func NewSubject(a *action.Action, read Reader) *Subject {
 	const descriptionLimit = 400
 	s := &Subject{
 		Kind: a.Kind, Connector: EscapeLine(a.Connector), Tool: EscapeLine(a.Tool.Name), Command: Escape(a.Command),
@@ -52,7 +52,7 @@ func NewSubject(a *action.Action) *Subject {
 			s.add("Matching", file.Glob)
 		}
 	case action.KindEdit:
-		s.Diffs = diffs(a)
+		s.Diffs = diffs(a, read)
 	case action.KindConnect:
 		s.add("Folder", a.Cwd)
 	case action.KindTool, action.KindFetch:

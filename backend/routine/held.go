@@ -5,9 +5,10 @@ import (
 	"errors"
 	"log"
 	"slices"
+	"strconv"
 	"time"
 
-	"byleave/backend/assistant"
+	"byleave/backend/gate"
 	"byleave/backend/judge"
 	"byleave/backend/store"
 )
@@ -42,17 +43,18 @@ func (rs *Routines) raiseHeld(ctx context.Context) error {
 	if rs.raised == nil {
 		rs.raised = map[store.HeldCall]func(error){}
 	}
-	who := rs.Runner.Who()
+	state := rs.Rules.Current()
+	who := state.Who
 	all, err := rs.Runner.Store.HeldCalls(who)
 	// While everything is refused, a held call would be too, and so be lost.
-	if rs.Runner.Gate.Governance().Obstacle != nil {
+	if state.Obstacle != "" {
 		return err
 	}
 	for _, held := range all {
 		if rs.raised[held] != nil {
 			continue
 		}
-		ctx, withdraw := rs.Runner.WhileActive(ctx, who)
+		ctx, withdraw := context.WithCancelCause(ctx)
 		rs.raised[held] = withdraw
 		rs.waiting.Go(func() {
 			defer withdraw(nil)
@@ -74,22 +76,34 @@ func (rs *Routines) raiseHeld(ctx context.Context) error {
 func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.HeldCall) error {
 	r, routineErr := rs.Runner.Store.Routine(who, held.RoutineID)
 	call, callErr := rs.Runner.Store.Message(held.RunID, held.Seq)
-	job, jobErr := rs.job(who, &r, held.RunID)
-	if err := errors.Join(routineErr, callErr, jobErr); err != nil {
+	list, listErr := listOf(r.Writes)
+	if err := errors.Join(routineErr, callErr, listErr); err != nil {
 		return err
 	}
+	job := rs.job(who, &r, held.RunID)
+	// Its card outlives the run, so it has a session of its own.
+	caller := job.Caller()
+	caller.Session += "/" + strconv.FormatInt(held.Seq, 10)
+	session, err := rs.Desk.Host(who, caller, gate.Hosting{Routine: list, HeldUntil: time.UnixMilli(held.Until)})
+	if job.Session = session; err != nil {
+		return nil //nolint:nilerr // Its user has left, so it stays held.
+	}
+	defer session.End()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	context.AfterFunc(session.Life(), func() { stop(context.Cause(session.Life())) })
 	save := func(tx *store.Tx) {
 		tx.Unhold(held)
 		tx.UpdateCall(held.RunID, &call)
 	}
 	claimed := false
-	rs.Runner.Call(ctx, &job, &call, assistant.Release{Until: time.UnixMilli(held.Until), Claim: func() error {
+	rs.Runner.Call(ctx, &job, &call, func() error {
 		call.Status = store.Running
 		err := rs.Runner.Save(save)
 		claimed = claimed || err == nil
 		return err
-	}})
-	if claimed || ctx.Err() == nil && rs.Runner.Who() == who {
+	})
+	if claimed || ctx.Err() == nil && session.Life().Err() == nil {
 		return rs.Runner.Save(save)
 	}
 	// Nobody answered, so it stays held until its organization is next active.

@@ -14,8 +14,10 @@ import (
 
 	"byleave/backend/assistant"
 	"byleave/backend/classify"
+	"byleave/backend/gate"
 	"byleave/backend/judge"
 	"byleave/backend/present"
+	"byleave/backend/rules"
 	"byleave/backend/store"
 )
 
@@ -35,6 +37,8 @@ var errRunning = errors.New("it is still running")
 // Routines are those of whoever is signed in, in the active organization.
 type Routines struct {
 	Runner *assistant.Runner
+	Desk   *gate.Desk
+	Rules  *rules.Book
 
 	// mu orders changes to routines, and guards raised.
 	mu sync.Mutex
@@ -68,16 +72,17 @@ func (rs *Routines) Runs(id string, limit int) ([]store.Conversation, error) {
 }
 
 // Save stores a new or changed routine, and returns its id. Unless the person
-// has confirmed its list, only its name, model and schedule may change.
+// has confirmed its list, only its name, model and schedule may change. A run
+// that is under way loses the writes that are taken off the list, and gains none.
 func (rs *Routines) Save(r store.Routine, confirmed bool) (string, error) {
-	if err := rs.check(&r); err != nil {
+	list, err := rs.check(&r)
+	if err != nil {
 		return "", err
 	}
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	who := rs.Runner.Who()
 	var old store.Routine
-	var err error
 	if r.ID == "" {
 		r.ID = uuid.NewString()
 	} else if old, err = rs.Runner.Store.Routine(who, r.ID); err != nil {
@@ -91,7 +96,14 @@ func (rs *Routines) Save(r store.Routine, confirmed bool) (string, error) {
 	if !confirmed && !samePowers(&r, &old) {
 		return "", ErrUnconfirmed
 	}
-	return r.ID, rs.Runner.Save(func(tx *store.Tx) { tx.SaveRoutine(who, &r) })
+	if run := rs.Runner.RunOf(r.ID); run != nil {
+		run.Session.Narrow(list)
+	}
+	return r.ID, rs.commit(who, "Saved", &r, func(tx *store.Tx) { tx.SaveRoutine(who, &r) })
+}
+
+func (rs *Routines) commit(who judge.Identity, did string, r *store.Routine, write func(*store.Tx)) error {
+	return rs.Rules.Commit(who, store.Change{By: store.ByPerson, What: did + " the routine “" + r.Name + "”", Write: write})
 }
 
 func samePowers(a, b *store.Routine) bool {
@@ -99,25 +111,27 @@ func samePowers(a, b *store.Routine) bool {
 		slices.Equal(a.Writes.Tools, b.Writes.Tools) && slices.Equal(a.Writes.Commands, b.Writes.Commands)
 }
 
-func (rs *Routines) check(r *store.Routine) error {
+func (rs *Routines) check(r *store.Routine) (_ *judge.Routine, err error) {
+	if r.Folder, err = rs.Rules.WorkPlace(r.Folder, r.Workspace); err != nil {
+		return nil, err
+	}
 	r.Name = present.EscapeLine(present.Clip(strings.TrimSpace(r.Name), longestName))
 	r.Writes.Tools, r.Writes.Commands = tidy(r.Writes.Tools), tidy(r.Writes.Commands)
 	switch {
 	case r.Name == "":
-		return errors.New("a routine needs a name")
+		return nil, errors.New("a routine needs a name")
 	case strings.TrimSpace(r.Prompt) == "" || len(r.Prompt) > assistant.LongestPrompt:
-		return errors.New("a routine needs a prompt, of at most 1 MB")
+		return nil, errors.New("a routine needs a prompt, of at most 1 MB")
 	case r.Folder == "" && (r.Writes.ProjectEdits || len(r.Writes.Commands) > 0):
-		return errors.New("commands and file edits need a project folder")
+		return nil, errors.New("commands and file edits need a project folder")
 	}
 	if project, _ := classify.Project(r.Folder, rs.Runner.Home); project == "" && r.Writes.ProjectEdits {
-		return errors.New("the home folder and the root are never a project, so edits there cannot be listed")
+		return nil, errors.New("the home folder and the root are never a project, so edits there cannot be listed")
 	}
-	if _, err := listOf(r.Writes); err != nil {
-		return err
+	if _, err := rs.Runner.Models.Get(r.ModelID); err != nil {
+		return nil, err
 	}
-	_, err := rs.Runner.Models.Get(r.ModelID)
-	return err
+	return listOf(r.Writes)
 }
 
 // tidy sorts a list, and drops its blanks and repeats.
@@ -177,7 +191,7 @@ func (rs *Routines) Pause(id string, paused bool) error {
 				return err
 			}
 		}
-		return rs.Runner.Save(func(tx *store.Tx) { tx.SaveRoutine(who, r) })
+		return rs.commit(who, map[bool]string{true: "Paused", false: "Resumed"}[paused], r, func(tx *store.Tx) { tx.SaveRoutine(who, r) })
 	})
 }
 
@@ -186,37 +200,43 @@ func (rs *Routines) RunNow(id string) error { return rs.with(id, rs.startLocked)
 
 // Delete stops a routine, and erases it with its history and held calls.
 func (rs *Routines) Delete(id string) error {
-	return rs.with(id, func(who judge.Identity, _ *store.Routine) error {
-		if run := rs.Runner.RunOf(id); run != "" {
-			rs.Runner.Stop(run)
+	return rs.with(id, func(who judge.Identity, r *store.Routine) error {
+		if run := rs.Runner.RunOf(id); run != nil {
+			rs.Runner.Stop(run.Conversation.ID)
 		}
 		for held, withdraw := range rs.raised {
 			if held.RoutineID == id {
 				withdraw(errors.New("its routine was deleted"))
 			}
 		}
-		return rs.Runner.Save(func(tx *store.Tx) { tx.RemoveRoutine(who, id) })
+		return rs.commit(who, "Deleted", r, func(tx *store.Tx) { tx.RemoveRoutine(who, id) })
 	})
 }
 
 func (rs *Routines) startLocked(who judge.Identity, r *store.Routine) error {
-	if rs.Runner.RunOf(r.ID) != "" {
+	if rs.Runner.RunOf(r.ID) != nil {
 		return errRunning
 	}
-	job, err := rs.job(who, r, uuid.NewString())
+	job := rs.job(who, r, uuid.NewString())
+	list, err := listOf(r.Writes)
+	if err == nil {
+		job.Session, err = rs.Desk.Host(who, job.Caller(), gate.Hosting{Routine: list})
+	}
 	if err != nil {
 		return err
 	}
-	return rs.Runner.Start(job, r.Prompt)
+	if err = rs.Runner.Start(job, r.Prompt); err != nil {
+		job.Session.End()
+	}
+	return err
 }
 
-func (rs *Routines) job(who judge.Identity, r *store.Routine, runID string) (assistant.Job, error) {
-	list, err := listOf(r.Writes)
+func (rs *Routines) job(who judge.Identity, r *store.Routine, runID string) assistant.Job {
 	return assistant.Job{
-		Who: who, Agent: "Routine “" + r.Name + "”", Steps: mostSteps, Time: longestRun, Routine: list,
+		Who: who, Agent: "Routine “" + r.Name + "”", Steps: mostSteps, Time: longestRun,
 		Instructions: fmt.Sprintf("%s You may read, and make only these changes: tools %q, commands %q, file edits: %t.",
 			instructions, r.Writes.Tools, r.Writes.Commands, r.Writes.ProjectEdits),
 		Conversation: store.Conversation{ID: runID, RoutineID: r.ID, Title: r.Name, Folder: r.Folder, Workspace: r.Workspace, ModelID: r.ModelID},
 		Hold:         func(call *store.Message) error { return rs.hold(who, r.ID, runID, call) },
-	}, err
+	}
 }

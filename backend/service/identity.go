@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"byleave/backend/account"
-	"byleave/backend/gate"
+	"byleave/backend/org"
 	"byleave/backend/present"
 	"byleave/backend/store"
 )
@@ -31,18 +31,18 @@ type Account struct {
 
 // Identity returns who is signed in.
 func (s *Service) Identity() (Identity, error) {
-	v := s.Gate.Governance()
+	v := s.Rules.Current()
 	identity := Identity{User: v.User.Name, Organization: v.Organization.Name, Organizations: []string{}, Accounts: []Account{}, Providers: []string{}}
 	for _, o := range v.Organizations {
 		if o.Role != "" && v.Permits(o.ID) == nil {
 			identity.Organizations = append(identity.Organizations, o.Name)
 		}
-		if providerOf(v, o.ID).Issuer != "" && v.Permits(o.ID) == nil {
+		if v.Provider(o.ID).Issuer != "" && v.Permits(o.ID) == nil {
 			identity.Providers = append(identity.Providers, o.Name)
 		}
 	}
-	if v.Obstacle != nil {
-		identity.Obstacle = errors.Join(v.Obstacle, s.Policies.enrolmentProblem()).Error()
+	if v.Obstacle != "" {
+		identity.Obstacle = errors.Join(errors.New(v.Obstacle), s.Policies.EnrolmentProblem()).Error()
 	}
 	users, err := s.store.Users()
 	for _, u := range users {
@@ -53,54 +53,31 @@ func (s *Service) Identity() (Identity, error) {
 	return identity, err
 }
 
-// become makes the change that prepare returns, unless that is nil. signedIn says whether it needs a user or needs none.
-func (s *Service) become(signedIn bool, cause string, prepare func(*gate.Governance) (account.Change, error)) error {
-	s.identityMu.Lock()
-	defer s.identityMu.Unlock()
-	v := s.Gate.Governance()
-	switch {
-	case signedIn && v.User.ID == "":
-		return gate.ErrSignedOut
-	case !signedIn && v.User.ID != "":
-		return fmt.Errorf("%s is signed in; sign out first", v.User.Name)
-	}
-	change, err := prepare(v)
-	if change == nil {
-		return err
-	}
-	return s.becomeLocked(change, cause)
-}
-
-func (s *Service) becomeLocked(change account.Change, cause string) error {
-	if err := s.Desk.Become(change, cause); err != nil {
-		return errors.Join(err, s.Connectors.Reload())
-	}
-	return s.settleLocked()
-}
-
-// settleLocked follows any change of identity or policy. On an enrolled device, it takes the user into the organization.
-func (s *Service) settleLocked() error {
-	v := s.Gate.Governance()
-	var err error
-	if o := v.Enrolled(); o != nil && v.User.ID != "" {
-		joins := o.Role == "" && providerOf(v, o.ID).Issuer == ""
-		if joins || o.Role != "" && v.Permits(v.Organization.ID) != nil {
-			err = s.Desk.Become(func(tx *store.Tx) {
-				if joins {
-					tx.SetRole(v.User.ID, o.ID, store.Member)
-				}
-				tx.Switch(v.User.ID, o.ID)
-			}, switched)
+// switchTo commits the person's change of organization that prepare returns, unless that is nil.
+func (s *Service) switchTo(prepare func(*org.Governance) (account.Change, error)) error {
+	return s.Rules.Govern(func(v *org.Governance) (change store.Change, err error) {
+		if err = v.RequireUser(); err == nil {
+			change.By, change.Cause = store.ByPerson, org.Switched
+			change.Write, err = prepare(v)
 		}
-	}
-	return errors.Join(err, s.Connectors.Reload())
+		return change, err
+	})
 }
 
-const switched = "the user switched organization"
+// signIn commits the sign-in that prepare returns.
+func (s *Service) signIn(prepare func() (account.Change, error)) error {
+	return s.Rules.Govern(func(v *org.Governance) (change store.Change, err error) {
+		if err = v.RequireNobody(); err == nil {
+			change.By = store.ByPerson
+			change.Write, err = prepare()
+		}
+		return change, err
+	})
+}
 
 // Switch makes another of the user's organizations the active one.
 func (s *Service) Switch(name string) error {
-	return s.become(true, switched, func(v *gate.Governance) (account.Change, error) {
+	return s.switchTo(func(v *org.Governance) (account.Change, error) {
 		to, err := account.FindOrganization(v.Mine(), name)
 		if err == nil {
 			err = v.Permits(to.ID)
@@ -114,7 +91,7 @@ func (s *Service) Switch(name string) error {
 
 // CreateOrganization makes an organization and switches to it.
 func (s *Service) CreateOrganization(name string) error {
-	return s.become(true, switched, func(v *gate.Governance) (account.Change, error) {
+	return s.switchTo(func(v *org.Governance) (account.Change, error) {
 		if err := v.Permits(""); err != nil {
 			return nil, err
 		}
@@ -124,12 +101,17 @@ func (s *Service) CreateOrganization(name string) error {
 
 // SignIn signs in to a local account. An empty name means the OS user's.
 func (s *Service) SignIn(name, passphrase string) error {
-	return s.become(false, "", func(*gate.Governance) (account.Change, error) { return account.SignIn(s.store, name, passphrase) })
+	return s.signIn(func() (account.Change, error) { return account.SignIn(s.store, name, passphrase) })
+}
+
+// SignInWith signs in through an organization's provider, in the person's browser.
+func (s *Service) SignInWith(organization string, openBrowser func(address string)) error {
+	return s.providers.SignIn(s.life, organization, openBrowser)
 }
 
 // CreateAccount makes a local account and signs in to it.
 func (s *Service) CreateAccount(name, passphrase string) error {
-	return s.become(false, "", func(*gate.Governance) (account.Change, error) { return account.Create(s.store, name, passphrase) })
+	return s.signIn(func() (account.Change, error) { return account.Create(s.store, name, passphrase) })
 }
 
 // SignOutEffects says what signing out would do, with counts, for the person to confirm.
@@ -144,12 +126,14 @@ func (s *Service) SignOutEffects() ([]string, error) {
 }
 
 // SignOut erases every remembered choice, and refuses everything until someone signs in.
-func (s *Service) SignOut() error { return s.signOut("the user signed out") }
+func (s *Service) SignOut() error { return s.signOut(store.ByPerson, "the user signed out") }
 
-func (s *Service) signOut(cause string) error {
-	err := s.become(true, cause, func(*gate.Governance) (account.Change, error) { return (*store.Tx).SignOut, nil })
+func (s *Service) signOut(by, cause string) error {
+	err := s.Rules.Govern(func(v *org.Governance) (store.Change, error) {
+		return store.Change{By: by, Cause: cause, Write: (*store.Tx).SignOut}, v.RequireUser()
+	})
 	if scrubErr := s.store.Scrub(); scrubErr != nil && err == nil {
 		err = fmt.Errorf("you are signed out, but traces of your choices stay in the database until Byleave next starts: %w", scrubErr)
 	}
-	return errors.Join(err, s.dropStaleTokens())
+	return errors.Join(err, s.providers.DropStaleTokens())
 }

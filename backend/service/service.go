@@ -9,16 +9,19 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"byleave/backend/account"
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
 	"byleave/backend/gateway"
+	"byleave/backend/httpside"
+	"byleave/backend/org"
+	"byleave/backend/rules"
 	"byleave/backend/socket"
 	"byleave/backend/store"
 	"byleave/backend/watch"
@@ -53,33 +56,28 @@ type Options struct {
 type Service struct {
 	Gate           *gate.Gate
 	Desk           *gate.Desk
+	Rules          *rules.Book
+	Activity       audit.Reader
+	LogKeeper      *audit.Keeper
 	Connectors     *connector.Manager
-	HTTP           *HTTPSide
-	Policies       *Policies
-	Administration Administration
+	HTTP           *httpside.Side
+	Policies       *org.Policies
+	Administration *org.Administration
 	// Changed fires when anything that the person sees changes.
 	Changed *watch.Signal
 
-	store *store.Store
-	vault *account.Vault
+	store     *store.Store
+	vault     *account.Vault
+	providers *org.Providers
 	// life ends when the service closes.
 	life context.Context
-	// tokensMu guards a provider's tokens, and is taken before identityMu. cancelSignIn ends the sign-in under way.
-	tokensMu     sync.Mutex
-	cancelSignIn atomic.Pointer[context.CancelFunc]
-	// identityMu orders changes of who is signed in, and of policies.
-	identityMu sync.Mutex
-	// upkeepMu admits one TendLog at a time. upkeepProblem is how the last one ended.
-	upkeepMu      sync.Mutex
-	upkeepProblem atomic.Pointer[error]
-	// undo holds what Close must do, last first.
-	undo []func() error
+	// closers holds what Close must do, last first.
+	closers []func() error
 }
 
 // Start opens a data folder and begins answering on its socket.
 func Start(opts Options) (_ *Service, err error) {
 	s := &Service{Changed: &watch.Signal{}, vault: account.NewVault(opts.Folder)}
-	s.Policies, s.Administration = &Policies{service: s}, Administration{s}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.Close())
@@ -99,27 +97,56 @@ func Start(opts Options) (_ *Service, err error) {
 	if s.store, err = store.Open(opts.Folder); err != nil {
 		return nil, err
 	}
-	s.undo = append(s.undo, s.store.Close)
+	s.closers = append(s.closers, s.store.Close)
 	if err := account.EnsureFirstUser(s.store); err != nil {
 		return nil, err
 	}
-	toolsChanged := &watch.Signal{}
-	s.Gate, s.Desk, err = gate.New(gate.Options{
-		Store: s.store, Device: device, Home: home, DataDir: opts.Folder, Mode: opts.Mode,
-		Unattended: opts.Front == NoFront, Changed: s.Changed, RulesChanged: toolsChanged,
+	log, err := audit.Open(s.store, opts.Folder)
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, log.Close)
+	rulesChanged := &watch.Signal{}
+	s.Rules, err = rules.Open(rules.Options{
+		Store: s.store, Log: log, Device: device, Home: home, DataDir: opts.Folder, Mode: opts.Mode, Changed: s.Changed, RulesChanged: rulesChanged,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.Connectors = connector.NewManager(connector.Options{
-		Store: s.store, Gate: s.Gate, Vault: s.vault, Changed: s.Changed, ToolsChanged: toolsChanged,
+	s.Gate, s.Desk = gate.New(gate.Options{
+		Store: s.store, Rules: s.Rules, Log: log, Home: home, DataDir: opts.Folder, Unattended: opts.Front == NoFront, Changed: s.Changed,
 	})
-	s.undo = append(s.undo, func() error { s.Connectors.Close(); return nil })
-	if err := s.settleLocked(); err != nil {
+	s.Activity, s.LogKeeper = log.Reader(s.Gate.Who), &audit.Keeper{Log: log, Duty: s.Rules.LogDuty}
+	s.Connectors = connector.NewManager(connector.Options{
+		Store: s.store, Gate: s.Gate, Rules: s.Rules, Vault: s.vault, Changed: s.Changed, ToolsChanged: rulesChanged,
+	})
+	s.closers = append(s.closers, func() error { s.Connectors.Close(); return nil })
+	s.providers = &org.Providers{Book: s.Rules, Store: s.store, Vault: s.vault, SignOut: s.signOut}
+	s.Policies = &org.Policies{Book: s.Rules, Store: s.store, Providers: s.providers, Changed: s.Changed}
+	s.Administration = &org.Administration{Book: s.Rules, Store: s.store, Vault: s.vault, Installed: s.Connectors.Installed}
+	s.Rules.AfterGovern = s.Connectors.Reload
+	if err := s.Rules.Settle(); err != nil {
 		return nil, err
 	}
-	s.startBackground(toolsChanged)
-	return s, s.listen(opts, &gateway.Gateway{Gate: s.Gate, Connectors: s.Connectors, ToolsChanged: toolsChanged})
+	s.startBackground(rulesChanged)
+	return s, s.listen(opts, &gateway.Gateway{Gate: s.Gate, Connectors: s.Connectors, ToolsChanged: rulesChanged})
+}
+
+func (s *Service) startBackground(rulesChanged *watch.Signal) {
+	var end context.CancelFunc
+	s.life, end = context.WithCancel(context.Background())
+	changed, unwatch := rulesChanged.Listen()
+	var running sync.WaitGroup
+	running.Go(func() { s.Policies.Follow(s.life, changed) })
+	running.Go(func() { s.LogKeeper.Run(s.life) })
+	s.closers = append(s.closers, func() error {
+		end()
+		// Nothing may wait for an unlock dialog that nobody answers.
+		s.vault.Close()
+		running.Wait()
+		unwatch()
+		return nil
+	})
 }
 
 // claim makes the data folder private, and takes its lock.
@@ -140,24 +167,24 @@ func (s *Service) claim(folder string) error {
 	} else if err != nil {
 		return unusable(err)
 	}
-	s.undo = append(s.undo, lock.Unlock)
+	s.closers = append(s.closers, lock.Unlock)
 	return nil
 }
 
-func (s *Service) listen(opts Options, mcp *gateway.Gateway) error {
-	if err := s.startHTTP(mcp); err != nil {
+func (s *Service) listen(opts Options, mcp *gateway.Gateway) (err error) {
+	if s.HTTP, err = httpside.Start(s.store, s.Rules, mcp, s.Changed); err != nil {
 		return err
 	}
-	s.undo = append(s.undo, func() error { s.HTTP.close(); return nil })
+	s.closers = append(s.closers, func() error { s.HTTP.Close(); return nil })
 	listener, err := socket.Listen(opts.Folder)
 	if err != nil {
 		return err
 	}
-	server := &socket.Server{Gate: s.Gate, Gateway: mcp, Connectors: s.Connectors, Front: string(opts.Front), Show: opts.Show}
+	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Front: string(opts.Front), Show: opts.Show}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { server.Serve(ctx, listener) })
-	s.undo = append(s.undo, func() error {
+	s.closers = append(s.closers, func() error {
 		// Cards end first, so that their callers hear why.
 		s.Desk.Close()
 		stop()
@@ -170,9 +197,9 @@ func (s *Service) listen(opts Options, mcp *gateway.Gateway) error {
 // Close cancels waiting cards, stops the connectors and releases the data folder.
 func (s *Service) Close() error {
 	var errs []error
-	for i := len(s.undo) - 1; i >= 0; i-- {
-		errs = append(errs, s.undo[i]())
+	for i := len(s.closers) - 1; i >= 0; i-- {
+		errs = append(errs, s.closers[i]())
 	}
-	s.undo = nil
+	s.closers = nil
 	return errors.Join(errs...)
 }

@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -54,12 +56,15 @@ type cached struct {
 	err      error
 }
 
+// noFolder are the errors that say that a path is no folder in which the user could work.
+var noFolder = []error{syscall.ENOTDIR, fs.ErrPermission, syscall.ENAMETOOLONG, syscall.ELOOP, syscall.EINVAL}
+
 // Read returns the settings in a folder. A missing file is an empty one.
 func (c *Cache) Read(folder string, scope Scope) (Settings, error) {
 	path := filepath.Join(folder, FileName)
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), scope == Project && slices.ContainsFunc(noFolder, func(cause error) bool { return errors.Is(err, cause) }):
 		return Settings{}, nil
 	case err != nil:
 		return Settings{}, err

@@ -58,7 +58,7 @@ func problem(text, fix string) Problem {
 
 // Doctor checks the gate and each agent. Projects are checked from a folder
 // upwards, if it is not empty, and wherever the agents say that they have been used.
-func (m *Machine) Doctor(folder string) Report {
+func (m *Installation) Doctor(folder string) Report {
 	var report Report
 	var status client.Status
 	status, report.Problems = m.checkGate()
@@ -78,7 +78,7 @@ func (m *Machine) Doctor(folder string) Report {
 	return report
 }
 
-func (m *Machine) checkGate() (status client.Status, problems []Problem) {
+func (m *Installation) checkGate() (status client.Status, problems []Problem) {
 	status, err := client.StatusOf(m.data)
 	switch {
 	case errors.Is(err, client.ErrNoGate):
@@ -95,8 +95,8 @@ func (m *Machine) checkGate() (status client.Status, problems []Problem) {
 	return status, []Problem{}
 }
 
-// Check checks one of the agents that [Machine.Agents] returns. It does not need the gate.
-func (m *Machine) Check(id, folder string) Status {
+// Check checks one of the agents that [Installation.Agents] returns. It does not need the gate.
+func (m *Installation) Check(id, folder string) Status {
 	t, err := m.target(id)
 	if err != nil {
 		return Status{ID: id, Problems: []Problem{problem(err.Error(), "")}}
@@ -124,7 +124,7 @@ func (m *Machine) Check(id, folder string) Status {
 }
 
 // AllUnwired returns the installed agents, or none if any is wired.
-func (m *Machine) AllUnwired() (agents []Agent, _ error) {
+func (m *Installation) AllUnwired() (agents []Agent, _ error) {
 	for _, t := range m.targets() {
 		if !t.installed() {
 			continue

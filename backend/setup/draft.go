@@ -18,7 +18,7 @@ import (
 
 // draft is one agent's settings, changed in memory.
 type draft struct {
-	*Machine
+	*Installation
 	*target
 	ledger *ledger
 	record *record
@@ -31,8 +31,8 @@ type draft struct {
 	err error
 }
 
-func (m *Machine) newDraft(t *target) *draft {
-	d := &draft{Machine: m, target: t, servers: []Server{}}
+func (m *Installation) newDraft(t *target) *draft {
+	d := &draft{Installation: m, target: t, servers: []Server{}}
 	d.ledger, d.err = readLedger(m.data)
 	d.record = d.ledger.recordOf(t)
 	return d
@@ -103,7 +103,7 @@ func (d *draft) changed() []*file {
 	return slices.DeleteFunc(slices.Clone(d.files), func(f *file) bool { return !f.changed() })
 }
 
-func (f *file) change(m *Machine) Change {
+func (f *file) change(m *Installation) Change {
 	c := Change{Path: m.short(f.path)}
 	if f.removed {
 		c.Note = "Removes the file"
@@ -117,7 +117,7 @@ func (f *file) change(m *Machine) Change {
 }
 
 // short returns a path as it is shown.
-func (m *Machine) short(path string) string {
+func (m *Installation) short(path string) string {
 	if inside, err := filepath.Rel(m.home, path); err == nil && filepath.IsLocal(inside) {
 		path = filepath.Join("~", inside)
 	}

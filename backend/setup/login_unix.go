@@ -10,14 +10,14 @@ import (
 	"strings"
 )
 
-func (m *Machine) loginFile() string {
+func (m *Installation) loginFile() string {
 	if runtime.GOOS == "darwin" {
 		return filepath.Join(m.home, "Library", "LaunchAgents", "app.byleave.plist")
 	}
 	return filepath.Join(folderFrom("XDG_CONFIG_HOME", filepath.Join(m.home, ".config")), "autostart", "byleave.desktop")
 }
 
-func (m *Machine) loginEntry(app string) string {
+func (m *Installation) loginEntry(app string) string {
 	argv := []string{app, backgroundFlag}
 	if data := m.movedData(); data != "" {
 		argv = append([]string{"/usr/bin/env", homeVariable + "=" + data}, argv...)
@@ -52,11 +52,11 @@ func launchAgent(argv []string) string {
 `
 }
 
-func (m *Machine) readLogin() string {
+func (m *Installation) readLogin() string {
 	text, _ := os.ReadFile(m.loginFile()) // one that cannot be read starts nothing
 	return string(text)
 }
 
-func (m *Machine) writeLogin(entry string) error { return writePrivate(m.loginFile(), entry) }
+func (m *Installation) writeLogin(entry string) error { return writePrivate(m.loginFile(), entry) }
 
-func (m *Machine) removeLogin() error { return removeIfThere(m.loginFile()) }
+func (m *Installation) removeLogin() error { return removeIfThere(m.loginFile()) }

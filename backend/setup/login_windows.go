@@ -10,7 +10,7 @@ const (
 )
 
 // loginEntry cannot carry BYLEAVE_HOME. The app takes it from the user's variables.
-func (*Machine) loginEntry(app string) string { return `"` + app + `" ` + backgroundFlag }
+func (*Installation) loginEntry(app string) string { return `"` + app + `" ` + backgroundFlag }
 
 func withRunKey(use func(registry.Key) error) error {
 	key, _, err := registry.CreateKey(registry.CURRENT_USER, runKey, registry.QUERY_VALUE|registry.SET_VALUE)
@@ -21,7 +21,7 @@ func withRunKey(use func(registry.Key) error) error {
 	return use(key)
 }
 
-func (*Machine) readLogin() (entry string) {
+func (*Installation) readLogin() (entry string) {
 	// One that cannot be read starts nothing.
 	_ = withRunKey(func(key registry.Key) (err error) {
 		entry, _, err = key.GetStringValue(runValue)
@@ -30,11 +30,11 @@ func (*Machine) readLogin() (entry string) {
 	return entry
 }
 
-func (*Machine) writeLogin(entry string) error {
+func (*Installation) writeLogin(entry string) error {
 	return withRunKey(func(key registry.Key) error { return key.SetStringValue(runValue, entry) })
 }
 
-func (m *Machine) removeLogin() error {
+func (m *Installation) removeLogin() error {
 	if !m.StartsAtLogin() {
 		return nil
 	}

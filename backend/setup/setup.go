@@ -1,5 +1,5 @@
 // Package setup wires agents to the gate, unwires them, and checks the wiring.
-// Start at [Machine.Preview], [Machine.Apply] and [Machine.Doctor].
+// Start at [Installation.Preview], [Installation.Apply] and [Installation.Doctor].
 //
 // All three work from one description of a wired agent, in wire.go: a preview
 // shows what it would change, and the doctor reports that it would change anything.
@@ -18,8 +18,8 @@ import (
 	"byleave/backend/client"
 )
 
-// Machine is this user's computer.
-type Machine struct {
+// Installation is this user's computer.
+type Installation struct {
 	home, data string
 	// program is the byleave command, by the path that agents are given.
 	program string
@@ -27,7 +27,7 @@ type Machine struct {
 }
 
 // Here returns the machine that this program runs on, with the data folder that it would use.
-func Here() (*Machine, error) {
+func Here() (*Installation, error) {
 	home, homeErr := os.UserHomeDir()
 	data, dataErr := client.Home()
 	program, programErr := client.Sibling("byleave")
@@ -38,7 +38,7 @@ func Here() (*Machine, error) {
 	if link, err := exec.LookPath("byleave"); err == nil && filepath.IsAbs(link) && sameFile(link, program) {
 		program = link
 	}
-	return &Machine{home: home, data: data, program: program, keeper: keeper{filepath.Join(data, "backups"), account.NewVault(data)}}, nil
+	return &Installation{home: home, data: data, program: program, keeper: keeper{filepath.Join(data, "backups"), account.NewVault(data)}}, nil
 }
 
 func sameFile(a, b string) bool {
@@ -48,7 +48,7 @@ func sameFile(a, b string) bool {
 }
 
 // movedData returns the data folder if agents must be told of it, and otherwise "".
-func (m *Machine) movedData() string {
+func (m *Installation) movedData() string {
 	if m.data == filepath.Join(m.home, ".byleave") {
 		return ""
 	}
@@ -99,7 +99,7 @@ type Result struct {
 }
 
 // Preview says what a request would change. It changes nothing.
-func (m *Machine) Preview(r Request) (Plan, error) {
+func (m *Installation) Preview(r Request) (Plan, error) {
 	d, err := m.draftOf(r)
 	if err != nil {
 		return Plan{}, err
@@ -113,7 +113,7 @@ func (m *Machine) Preview(r Request) (Plan, error) {
 
 // Apply carries out a request, on the files as they are now. If any of them
 // cannot be read or changed, none is. The gateway is needed only to move servers.
-func (m *Machine) Apply(r Request, gateway Gateway) (Result, error) {
+func (m *Installation) Apply(r Request, gateway Gateway) (Result, error) {
 	result := Result{Notes: []string{}, Failures: []string{}}
 	if err := os.MkdirAll(m.data, 0o700); err != nil {
 		return result, err
@@ -142,7 +142,7 @@ func (m *Machine) Apply(r Request, gateway Gateway) (Result, error) {
 	return result, err
 }
 
-func (m *Machine) draftOf(r Request) (*draft, error) {
+func (m *Installation) draftOf(r Request) (*draft, error) {
 	t, err := m.target(r.Agent)
 	if err != nil {
 		return nil, err

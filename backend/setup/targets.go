@@ -32,7 +32,7 @@ type target struct {
 	serverOptions object
 }
 
-func (m *Machine) targets() []*target {
+func (m *Installation) targets() []*target {
 	milliseconds := agent.LongTimeout.Milliseconds()
 	applications, _ := os.UserConfigDir() // it fails only without a home folder
 	claude := folderFrom("CLAUDE_CONFIG_DIR", filepath.Join(m.home, ".claude"))
@@ -81,7 +81,7 @@ func openCodeSettings(folder string) string {
 	return filepath.Join(folder, "opencode.json")
 }
 
-func (m *Machine) target(id string) (*target, error) {
+func (m *Installation) target(id string) (*target, error) {
 	var ids []string
 	for _, t := range m.targets() {
 		if strings.EqualFold(t.id, id) || strings.EqualFold(t.name, id) {
@@ -111,7 +111,7 @@ type Agent struct {
 }
 
 // Agents returns the agent with an id or, if it is empty, those that are installed.
-func (m *Machine) Agents(id string) (agents []Agent, err error) {
+func (m *Installation) Agents(id string) (agents []Agent, err error) {
 	if id != "" {
 		t, err := m.target(id)
 		if err != nil {

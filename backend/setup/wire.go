@@ -281,7 +281,7 @@ func (d *draft) wireGateway() {
 func (d *draft) keepSpelling() {
 	settings, at := d.server(gatewayName)
 	if argv := commandOf(settings.Get(at)); leadsToGateway(settings.Get(at)) && filepath.IsAbs(argv[0]) && sameFile(argv[0], d.program) {
-		respelled := *d.Machine
-		respelled.program, d.Machine = argv[0], &respelled
+		respelled := *d.Installation
+		respelled.program, d.Installation = argv[0], &respelled
 	}
 }

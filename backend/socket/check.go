@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 	"byleave/backend/rpc"
 )
 
-func (x *exchange) check(r *client.Request) (_ *client.Reply, err error) {
+func (x *exchange) check(ctx context.Context, r *client.Request) (_ *client.Reply, err error) {
 	mode := r.Mode
 	if mode != "" {
 		if mode, err = action.ParseMode(string(mode)); err != nil {
@@ -30,8 +31,8 @@ func (x *exchange) check(r *client.Request) (_ *client.Reply, err error) {
 			request.Caller = action.Caller{Folder: request.Action.Cwd}
 		}
 	}
-	x.Connectors.Inform(request)
-	check := x.Gate.Check(request, mode)
+	x.Connectors.AddToolFacts(request)
+	check := x.Gate.Check(ctx, request, mode)
 	return report(check, describe(&check)), nil
 }
 

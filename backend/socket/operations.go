@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
+	"byleave/backend/audit"
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
@@ -25,7 +25,7 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 		defer stop()
 		return &client.Reply{Outcome: x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait}).Outcome}, nil
 	case client.OpCheck:
-		return x.check(r)
+		return x.check(ctx, r)
 	case client.OpStatus:
 		return x.status(), nil
 	case client.OpShow:
@@ -47,7 +47,7 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 	case client.OpLog:
 		return x.log(ctx, r)
 	case client.OpVerify:
-		rows, err := x.Gate.VerifyLog()
+		rows, err := x.Log.Verify()
 		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err
 	}
 	return nil, fmt.Errorf("there is no operation %q", present.Brief(string(r.Op), 100))
@@ -64,14 +64,11 @@ func (x *exchange) status() *client.Reply {
 		text = "Byleave is running. Nobody is signed in, so it refuses everything."
 	}
 	status := client.Status{User: s.User, Organization: s.Organization, Waiting: s.Waiting, Front: x.Front, Version: client.Version, Heard: x.Gate.LastHeard()}
-	v := x.Gate.Governance()
-	if o := v.Organization; o.PublicKey != "" {
-		status.Policy = &client.PolicyStatus{Version: v.Policy.Version, AgeSeconds: int64(time.Since(time.UnixMilli(o.CheckedAt)).Seconds()), Problem: o.Problem}
-		text = strings.TrimSpace(fmt.Sprintf("%s\nThe policy is version %d. %s", text, v.Policy.Version, o.Problem))
+	if status.Policy = s.Policy; s.Policy != nil {
+		text = strings.TrimSpace(fmt.Sprintf("%s\nThe policy is version %d. %s", text, s.Policy.Version, s.Policy.Problem))
 	}
-	if v.Obstacle != nil {
-		status.Obstacle = v.Obstacle.Error()
-		text += "\nIt refuses everything: " + present.Escape(status.Obstacle)
+	if status.Obstacle = s.Obstacle; s.Obstacle != "" {
+		text += "\nIt refuses everything: " + present.Escape(s.Obstacle)
 	}
 	return report(status, text)
 }
@@ -100,14 +97,14 @@ func (x *exchange) log(ctx context.Context, r *client.Request) (_ *client.Reply,
 	buffered := bufio.NewWriter(x.conn)
 	encoder := json.NewEncoder(buffered)
 	if r.CSV {
-		err = encoder.Encode(report("", present.CSVHeader))
+		err = encoder.Encode(report("", audit.CSVHeader))
 	}
-	for filter := r.Filter; err == nil; err = x.Gate.AwaitLog(ctx, filter.After) {
-		filter.After, err = x.Gate.Log(filter, func(e *client.Entry) error {
+	for filter := r.Filter; err == nil; _, err = x.Log.Await(ctx, filter.After) {
+		filter.After, err = x.Log.Each(filter, func(e *audit.Entry) error {
 			if r.CSV {
-				return encoder.Encode(report("", present.CSVRow(e)))
+				return encoder.Encode(report("", audit.CSVRow(e)))
 			}
-			when := strings.Replace(e.Time[:len("2006-01-02T15:04:05")], "T", " ", 1)
+			when := strings.Replace(e.Time.String()[:len("2006-01-02T15:04:05")], "T", " ", 1)
 			return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, cmp.Or(e.Agent, "You"), e.Summary, e.DecidedBy)))
 		})
 		if err = errors.Join(err, buffered.Flush()); err != nil || !r.Follow {

@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/client"
 	"byleave/backend/connector"
 	"byleave/backend/gate"
@@ -30,14 +31,15 @@ const farewell = time.Second
 
 // Connectors is what the socket may do with connectors.
 type Connectors interface {
-	gateway.Connectors
+	connector.Directory
 	Propose(ctx context.Context, caller action.Caller, p connector.Proposal, onWait func()) (*connector.Connector, action.Outcome, error)
-	Inform(*gate.Request)
+	AddToolFacts(*gate.Request)
 }
 
 // Server answers clients.
 type Server struct {
 	Gate       *gate.Gate
+	Log        audit.Reader
 	Gateway    *gateway.Gateway
 	Connectors Connectors
 	// Front is "window", "terminal" or "none".

@@ -32,18 +32,24 @@ func (c *Choice) columns() []any {
 
 // Choices returns everything that an identity has chosen.
 func (s *Store) Choices(who judge.Identity) ([]Choice, error) {
-	return all(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy, who.Device, who.User, who.Organization)
+	return All(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy, who.Device, who.User, who.Organization)
+}
+
+// Choice returns one of an identity's choices.
+func (s *Store) Choice(who judge.Identity, id string) (Choice, error) {
+	rows, err := All(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy+` AND id = ?4`, who.Device, who.User, who.Organization, id)
+	return only("choice", rows, err)
 }
 
 // ChoicesOfKind returns an identity's choices of one kind, oldest first.
 func (s *Store) ChoicesOfKind(who judge.Identity, kind string) ([]Choice, error) {
-	return all(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy+` AND kind = ?4 ORDER BY rowid`, who.Device, who.User, who.Organization, kind)
+	return All(s, (*Choice).columns, `SELECT `+choiceColumns+ownedBy+` AND kind = ?4 ORDER BY rowid`, who.Device, who.User, who.Organization, kind)
 }
 
 // FindChoices returns up to limit choices whose label or project holds the text, last used first.
 func (s *Store) FindChoices(who judge.Identity, text string, limit int) ([]Choice, error) {
 	// Reading the table in its own order is several times quicker than through the index, which is by digest.
-	return all(s, (*Choice).columns, `SELECT `+choiceColumns+` FROM choices NOT INDEXED`+ofIdentity+
+	return All(s, (*Choice).columns, `SELECT `+choiceColumns+` FROM choices NOT INDEXED`+ofIdentity+
 		` AND instr(lower(label || ' ' || project), lower(?4)) ORDER BY used_at DESC, rowid DESC LIMIT ?5`,
 		who.Device, who.User, who.Organization, text, limit)
 }
@@ -56,18 +62,26 @@ func (s *Store) CountChoices() (n int, err error) {
 
 // AddChoice stores a choice.
 func (tx *Tx) AddChoice(who judge.Identity, c *Choice) {
-	tx.exec(`INSERT INTO choices (device, user_id, organization_id, `+choiceColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	tx.Chosen = append(tx.Chosen, *c)
+	tx.Exec(`INSERT INTO choices (device, user_id, organization_id, `+choiceColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append([]any{who.Device, who.User, who.Organization}, c.columns()...)...)
 }
 
 // RemoveChoice deletes one of an identity's choices.
 func (tx *Tx) RemoveChoice(who judge.Identity, id string) {
-	tx.exec(`DELETE`+ownedBy+` AND id = ?4`, who.Device, who.User, who.Organization, id)
+	tx.Forgot = true
+	tx.Exec(`DELETE`+ownedBy+` AND id = ?4`, who.Device, who.User, who.Organization, id)
 }
 
 // RemoveToolChoices deletes the choices for a connector's tool, or for all its
 // tools if tool is empty, in every organization that the connector serves.
 func (tx *Tx) RemoveToolChoices(c *Connector, tool string) {
-	tx.exec(`DELETE FROM choices WHERE user_id = ? AND ?2 IN ('', organization_id) AND connector = ?3 AND ?4 IN ('', tool)`,
+	tx.Forgot = true
+	tx.Exec(`DELETE FROM choices WHERE user_id = ? AND ?2 IN ('', organization_id) AND connector = ?3 AND ?4 IN ('', tool)`,
 		c.OwnerID, c.OrganizationID, c.Name, tool)
+}
+
+// UseChoice notes when a choice last let something run.
+func (tx *Tx) UseChoice(id string, at int64) {
+	tx.Exec(`UPDATE choices SET used_at = ? WHERE id = ?`, at, id)
 }

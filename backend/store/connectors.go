@@ -43,7 +43,7 @@ func (t *Tool) columns() []any {
 
 // Connectors returns those that an identity can use, by name.
 func (s *Store) Connectors(who judge.Identity) ([]Connector, error) {
-	return all(s, (*Connector).columns,
+	return All(s, (*Connector).columns,
 		`SELECT `+connectorColumns+` FROM connectors WHERE owner_id = ? AND organization_id IN ('', ?) ORDER BY name`, who.User, who.Organization)
 }
 
@@ -57,28 +57,28 @@ func (s *Store) ConnectorNameTaken(c *Connector) (taken bool, err error) {
 
 // Tools returns every tool ever seen on a connector, in the server's order.
 func (s *Store) Tools(connectorID string) ([]Tool, error) {
-	return all(s, (*Tool).columns, `SELECT `+toolColumns+` FROM connector_tools WHERE connector_id = ? ORDER BY position`, connectorID)
+	return All(s, (*Tool).columns, `SELECT `+toolColumns+` FROM connector_tools WHERE connector_id = ? ORDER BY position`, connectorID)
 }
 
 // AddConnector stores a new connector.
 func (tx *Tx) AddConnector(c *Connector) {
-	tx.exec(`INSERT INTO connectors (`+connectorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, c.columns()...)
+	tx.Exec(`INSERT INTO connectors (`+connectorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, c.columns()...)
 }
 
 // UpdateConnector stores a connector's changed settings.
 func (tx *Tx) UpdateConnector(c *Connector) {
-	tx.exec(`UPDATE connectors SET launch = ?, has_secrets = ?, approve_read_only = ?, listed = ? WHERE id = ?`,
+	tx.Exec(`UPDATE connectors SET launch = ?, has_secrets = ?, approve_read_only = ?, listed = ? WHERE id = ?`,
 		c.Launch, c.HasSecrets, c.ApproveReadOnly, c.Listed, c.ID)
 }
 
 // RemoveConnector deletes a connector with its tools and their choices.
 func (tx *Tx) RemoveConnector(c *Connector) {
-	tx.exec(`DELETE FROM connectors WHERE id = ?`, c.ID)
+	tx.Exec(`DELETE FROM connectors WHERE id = ?`, c.ID)
 	tx.RemoveToolChoices(c, "")
 }
 
 // SaveTool stores or replaces a tool.
 func (tx *Tx) SaveTool(connectorID string, t *Tool) {
-	tx.exec(`INSERT OR REPLACE INTO connector_tools (connector_id, `+toolColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+	tx.Exec(`INSERT OR REPLACE INTO connector_tools (connector_id, `+toolColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		append([]any{connectorID}, t.columns()...)...)
 }

@@ -7,13 +7,17 @@ type Key struct {
 	Name      string `json:"name"`
 	Hash      []byte `json:"-"`
 	CreatedAt int64  `json:"createdAt"`
+	// Folder, if set, is the project that the key's calls belong to.
+	Folder string `json:"folder"`
 }
 
-func (k *Key) columns() []any { return []any{&k.ID, &k.UserID, &k.Name, &k.Hash, &k.CreatedAt} }
+func (k *Key) columns() []any {
+	return []any{&k.ID, &k.UserID, &k.Name, &k.Hash, &k.CreatedAt, &k.Folder}
+}
 
 // Keys returns every user's keys, oldest first.
 func (s *Store) Keys() ([]Key, error) {
-	return all(s, (*Key).columns, `SELECT id, user_id, name, hash, created_at FROM http_keys ORDER BY rowid`)
+	return All(s, (*Key).columns, `SELECT id, user_id, name, hash, created_at, folder FROM http_keys ORDER BY rowid`)
 }
 
 // HTTPPort returns the port of the gateway's HTTP side, or 0 while it is off.
@@ -23,12 +27,14 @@ func (s *Store) HTTPPort() (port int, err error) {
 }
 
 // SetHTTPPort sets the port, or with 0 turns the HTTP side off.
-func (tx *Tx) SetHTTPPort(port int) { tx.exec(`UPDATE state SET http_port = ?`, port) }
+func (tx *Tx) SetHTTPPort(port int) { tx.Exec(`UPDATE state SET http_port = ?`, port) }
 
 // AddKey stores a key.
-func (tx *Tx) AddKey(k *Key) { tx.exec(`INSERT INTO http_keys VALUES (?, ?, ?, ?, ?)`, k.columns()...) }
+func (tx *Tx) AddKey(k *Key) {
+	tx.Exec(`INSERT INTO http_keys VALUES (?, ?, ?, ?, ?, ?)`, k.columns()...)
+}
 
 // RemoveKey deletes one of a user's keys.
 func (tx *Tx) RemoveKey(userID, id string) {
-	tx.exec(`DELETE FROM http_keys WHERE user_id = ? AND id = ?`, userID, id)
+	tx.Exec(`DELETE FROM http_keys WHERE user_id = ? AND id = ?`, userID, id)
 }

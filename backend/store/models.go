@@ -20,13 +20,13 @@ func (m *Model) columns() []any {
 
 // Models returns a user's models, oldest first.
 func (s *Store) Models(userID string) ([]Model, error) {
-	return all(s, (*Model).columns, `SELECT `+modelColumns+` FROM models WHERE user_id = ? ORDER BY rowid`, userID)
+	return All(s, (*Model).columns, `SELECT `+modelColumns+` FROM models WHERE user_id = ? ORDER BY rowid`, userID)
 }
 
 // SaveModel stores a model, or replaces the one with its id.
 func (tx *Tx) SaveModel(userID string, m *Model) {
-	tx.exec(`INSERT OR REPLACE INTO models (user_id, `+modelColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, append([]any{userID}, m.columns()...)...)
+	tx.Exec(`INSERT OR REPLACE INTO models (user_id, `+modelColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, append([]any{userID}, m.columns()...)...)
 }
 
 // RemoveModel deletes a model.
-func (tx *Tx) RemoveModel(id string) { tx.exec(`DELETE FROM models WHERE id = ?`, id) }
+func (tx *Tx) RemoveModel(id string) { tx.Exec(`DELETE FROM models WHERE id = ?`, id) }

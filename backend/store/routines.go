@@ -50,25 +50,25 @@ func (r *Routine) columns() []any {
 
 // Routines returns an identity's routines, by name.
 func (s *Store) Routines(who judge.Identity) ([]Routine, error) {
-	return all(s, (*Routine).columns, ownRoutines+` ORDER BY name COLLATE NOCASE, id`, who.User, who.Organization)
+	return All(s, (*Routine).columns, ownRoutines+` ORDER BY name COLLATE NOCASE, id`, who.User, who.Organization)
 }
 
 // Routine returns one of an identity's routines.
 func (s *Store) Routine(who judge.Identity, id string) (Routine, error) {
-	rows, err := all(s, (*Routine).columns, ownRoutines+` AND id = ?`, who.User, who.Organization, id)
+	rows, err := All(s, (*Routine).columns, ownRoutines+` AND id = ?`, who.User, who.Organization, id)
 	return only("routine", rows, err)
 }
 
 // SaveRoutine stores a routine, or replaces the one with its id.
 func (tx *Tx) SaveRoutine(who judge.Identity, r *Routine) {
-	tx.exec(`INSERT OR REPLACE INTO routines (user_id, organization_id, `+routineColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	tx.Exec(`INSERT OR REPLACE INTO routines (user_id, organization_id, `+routineColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append([]any{who.User, who.Organization}, r.columns()...)...)
 }
 
 // RemoveRoutine deletes a routine with its runs and held calls.
 func (tx *Tx) RemoveRoutine(who judge.Identity, id string) {
-	tx.exec(`DELETE FROM conversations WHERE user_id = ? AND organization_id = ? AND routine_id = ?`, who.User, who.Organization, id)
-	tx.exec(`DELETE FROM routines WHERE id = ?`, id)
+	tx.Exec(`DELETE FROM conversations WHERE user_id = ? AND organization_id = ? AND routine_id = ?`, who.User, who.Organization, id)
+	tx.Exec(`DELETE FROM routines WHERE id = ?`, id)
 }
 
 // HeldCall names a routine's call that waits for the person.
@@ -79,17 +79,17 @@ type HeldCall struct {
 
 // HeldCalls returns an identity's held calls, oldest first.
 func (s *Store) HeldCalls(who judge.Identity) ([]HeldCall, error) {
-	return all(s, func(h *HeldCall) []any { return []any{&h.RoutineID, &h.RunID, &h.Seq, &h.Until} },
+	return All(s, func(h *HeldCall) []any { return []any{&h.RoutineID, &h.RunID, &h.Seq, &h.Until} },
 		`SELECT routine_id, id, seq, until FROM held_calls CROSS JOIN conversations ON id = conversation_id
 		WHERE user_id = ? AND organization_id = ? ORDER BY until, seq`, who.User, who.Organization)
 }
 
 // Hold stores a held call.
 func (tx *Tx) Hold(h HeldCall) {
-	tx.exec(`INSERT INTO held_calls VALUES (?, ?, ?)`, h.RunID, h.Seq, h.Until)
+	tx.Exec(`INSERT INTO held_calls VALUES (?, ?, ?)`, h.RunID, h.Seq, h.Until)
 }
 
 // Unhold deletes a held call, and leaves its message.
 func (tx *Tx) Unhold(h HeldCall) {
-	tx.exec(`DELETE FROM held_calls WHERE conversation_id = ? AND seq = ?`, h.RunID, h.Seq)
+	tx.Exec(`DELETE FROM held_calls WHERE conversation_id = ? AND seq = ?`, h.RunID, h.Seq)
 }

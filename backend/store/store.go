@@ -14,54 +14,35 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
-
-	"byleave/backend/batch"
-	"byleave/backend/watch"
 )
 
-// FileName is the database's name in the data folder.
-const FileName = "byleave.db"
+// The names of the database in the data folder, and of the file beside it that remembers how far its log had got.
+const (
+	FileName   = "byleave.db"
+	AnchorName = "byleave.anchor"
+)
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	// Grown fires when the log gains a row.
-	Grown watch.Signal
-
-	folder  string
 	readers *sql.DB
 	writers *sql.DB
 
-	// writeMu admits one writer, and guards the fields below it.
-	writeMu     sync.Mutex
-	writer      *sql.Conn
-	insertEntry *sql.Stmt
-	// tail is the last committed row of the log.
-	tail    link
-	anchor  anchor
-	lastSeq atomic.Int64
-
-	decisions batch.Group[queued]
-	// outcomesMu guards the outcomes that are waiting to be written.
-	outcomesMu sync.Mutex
-	outcomes   []outcomeRun
-
-	// upkeepMu keeps indexing, pruning and verifying apart. It is taken before writeMu.
-	upkeepMu sync.Mutex
-	untended chan struct{}
+	// writeMu admits one writer.
+	writeMu sync.Mutex
+	writer  *sql.Conn
 }
 
 // Open opens the database in a folder, creating and migrating it as needed.
 // One that is damaged or comes from a newer version is left untouched.
 func Open(folder string) (_ *Store, err error) {
 	path := filepath.Join(folder, FileName)
-	s := &Store{folder: folder, untended: make(chan struct{}, 1)}
+	s := &Store{}
 	defer func() {
 		if err != nil {
 			_ = s.Close()
@@ -73,11 +54,11 @@ func Open(folder string) (_ *Store, err error) {
 	}()
 	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
 		// SQLite would take it for a new one, and every Deny would be gone.
-		if _, err := os.Stat(filepath.Join(folder, anchorName)); err == nil {
+		if _, err := os.Stat(filepath.Join(folder, AnchorName)); err == nil {
 			return nil, fmt.Errorf("%w: the file is empty", errDamaged)
 		}
 	} else if errors.Is(err, fs.ErrNotExist) {
-		_ = os.Remove(filepath.Join(folder, anchorName)) // it belongs to a database that was moved aside, if there is one
+		_ = os.Remove(filepath.Join(folder, AnchorName)) // it belongs to a database that was moved aside, if there is one
 	}
 	// SQLite gives its side files the database's permissions, so make that private first.
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
@@ -109,7 +90,9 @@ func Open(folder string) (_ *Store, err error) {
 	if err = s.emptyJournal(); err != nil && !errors.Is(err, errBeingRead) {
 		return nil, err
 	}
-	return s, s.openLog()
+	// A checkpoint holds up every decision while it syncs, so they are made rarer.
+	_, err = s.writer.ExecContext(context.Background(), `PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000`)
+	return s, err
 }
 
 var (
@@ -161,9 +144,6 @@ func migrate(db *sql.DB) error {
 // Close closes the database.
 func (s *Store) Close() error {
 	var errs []error
-	if s.insertEntry != nil {
-		errs = append(errs, s.settle(), s.insertEntry.Close())
-	}
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
 	if s.writer != nil {
@@ -175,58 +155,6 @@ func (s *Store) Close() error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// Tx is a transaction. The first error sticks: later calls do nothing, and Update returns it.
-type Tx struct {
-	store *Store
-	tail  link
-	err   error
-}
-
-func (tx *Tx) exec(query string, args ...any) {
-	if tx.err == nil {
-		_, tx.err = tx.store.writer.ExecContext(context.Background(), query, args...)
-	}
-}
-
-// Update makes all of a change or none of it, and returns once it is on the disk.
-func (s *Store) Update(change func(*Tx)) error {
-	s.writeMu.Lock()
-	defer s.writeMu.Unlock()
-	return s.synced(change)
-}
-
-func (s *Store) updateUnsynced(change func(*Tx)) error {
-	s.writeMu.Lock()
-	defer s.writeMu.Unlock()
-	return s.transact(change)
-}
-
-// synced needs writeMu.
-func (s *Store) synced(change func(*Tx)) error {
-	ctx := context.Background()
-	if _, err := s.writer.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
-		return err
-	}
-	// If this fails, later commits are only slower.
-	defer s.writer.ExecContext(ctx, "PRAGMA synchronous = NORMAL") //nolint:errcheck
-	return s.transact(change)
-}
-
-// transact needs writeMu.
-func (s *Store) transact(change func(*Tx)) error {
-	tx := &Tx{store: s, tail: s.tail}
-	tx.exec("BEGIN IMMEDIATE")
-	change(tx)
-	tx.exec("COMMIT")
-	if tx.err != nil {
-		// SQLite has often rolled back already, and then refuses to again.
-		_, _ = s.writer.ExecContext(context.Background(), "ROLLBACK")
-		return tx.err
-	}
-	s.advance(tx.tail)
-	return nil
 }
 
 // Scrub removes the last traces of deleted rows, which linger in the write-ahead log.
@@ -245,8 +173,11 @@ func (s *Store) emptyJournal() error {
 	return err
 }
 
-// all runs a query, and scans each row into the fields that columns picks from a new T.
-func all[T any](s *Store, columns func(*T) []any, query string, args ...any) ([]T, error) {
+// Row runs a query that gives one row.
+func (s *Store) Row(query string, args ...any) *sql.Row { return s.readers.QueryRow(query, args...) }
+
+// All runs a query, and scans each row into the fields that columns picks from a new T.
+func All[T any](s *Store, columns func(*T) []any, query string, args ...any) ([]T, error) {
 	rows, err := s.readers.Query(query, args...)
 	if err != nil {
 		return nil, err

@@ -10,11 +10,11 @@ import (
 const help = `/permissions              list the mode, sessions, remembered choices and rules
 /permissions MODE         set the mode of new sessions: plan, ask_all, manual, accept_edits, bypass
 /permissions N MODE       set the mode of session N
-/permissions revoke N     forget choice N, or lift rule N
+/permissions revoke N     forget choice N, or lift rule N; "restore" takes that back
 /connectors               list connectors, with their new and changed tools
 /connectors accept NAME   accept those of a connector, or one as NAME/TOOL
 /connectors connect NAME  sign in to a connector; "remove" erases it
-/http on [PORT], /http off, /http key NAME, /http revoke NAME
+/http on [PORT], /http off, /http key NAME [--project FOLDER], /http revoke NAME
                           serve the connectors over HTTP on this machine
 /org                      list your organizations
 /org NAME                 switch to one

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"byleave/backend/httpside"
 	"byleave/backend/present"
-	"byleave/backend/service"
 )
 
 func (m *model) http(args []string) {
@@ -16,14 +16,15 @@ func (m *model) http(args []string) {
 	case "":
 	case "on":
 		var port uint64
-		if port, err = strconv.ParseUint(cmp.Or(rest, strconv.Itoa(service.DefaultPort)), 10, 16); err == nil {
+		if port, err = strconv.ParseUint(cmp.Or(rest, strconv.Itoa(httpside.DefaultPort)), 10, 16); err == nil {
 			err = side.SetPort(int(port))
 		}
 	case "off":
 		err = side.SetPort(0)
 	case "key":
 		var key string
-		if key, err = side.NewKey(rest); err == nil {
+		name, folder, _ := strings.Cut(rest, "--project")
+		if key, err = side.NewKey(name, folder); err == nil {
 			m.print("This key is shown only now. Send it as Authorization: Bearer KEY\n" + key)
 		}
 	case "revoke":
@@ -40,7 +41,7 @@ func (m *model) http(args []string) {
 	status := side.Status()
 	text := "HTTP is " + cmp.Or(status.Problem, status.Address, "off") + ", with " + present.Count(len(status.Keys), "key")
 	for _, key := range status.Keys {
-		text += "\n  " + key.Name
+		text += "\n  " + key.Name + " · " + present.EscapeLine(cmp.Or(key.Folder, "no project"))
 	}
 	m.report(err, text)
 }

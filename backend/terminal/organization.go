@@ -36,7 +36,7 @@ func (m *model) organization(line string) {
 		return
 	case verb == "request":
 		m.inBackground("Your request is on its way.", func(showAddress func(string)) error {
-			_, err := s.RequestConnector(context.Background(), rest, showAddress)
+			_, err := s.Policies.RequestConnector(context.Background(), rest, showAddress)
 			return err
 		})
 		return
@@ -49,12 +49,12 @@ func (m *model) organization(line string) {
 	}
 	identity, err := s.Identity()
 	text := "You are in " + bold.Render(identity.Organization) + ". Your organizations: " + strings.Join(identity.Organizations, ", ") + "."
-	standing := s.Standing()
-	if standing.Joined {
-		text += fmt.Sprintf("\nIts policy is version %d. %s", standing.Version, standing.Problem)
+	summary := s.Rules.Governance().Summary()
+	if summary.Joined {
+		text += fmt.Sprintf("\nIts policy is version %d. %s", summary.Version, summary.Problem)
 	}
-	if standing.ExportFolder != "" {
-		text += "\nYour activity here is copied to " + standing.ExportFolder + "."
+	if summary.ExportFolder != "" {
+		text += "\nYour activity here is copied to " + summary.ExportFolder + "."
 	}
 	m.report(err, text)
 }

@@ -175,8 +175,8 @@ func (m *model) View() tea.View {
 		line := fmt.Sprintf("%s in %s · nothing needs you", status.User, status.Organization)
 		if status.User == "" {
 			line = "Signed out, so everything is refused · /signin"
-		} else if obstacle := m.service.Gate.Governance().Obstacle; obstacle != nil {
-			line = "Everything is refused: " + present.EscapeLine(obstacle.Error())
+		} else if obstacle := status.Obstacle; obstacle != "" {
+			line = "Everything is refused: " + present.EscapeLine(obstacle)
 		}
 		lines = append(lines, faint.Render(line))
 	}

@@ -9,10 +9,9 @@ import (
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
 	"byleave/backend/assistant"
+	"byleave/backend/chat"
 	"byleave/backend/judge"
-	"byleave/backend/org"
 	"byleave/backend/rpc"
-	"byleave/backend/service"
 	"byleave/backend/store"
 )
 
@@ -60,7 +59,7 @@ func TestASearchOpensOnlyWhatIsPlain(t *testing.T) {
 	if got := m.ended(m.chat("manual", search), store.Call)[0].Text; got != "src/plain.txt:1: needle\n[Left out: 1 private or restricted file.]" {
 		t.Errorf("got %q", got)
 	}
-	rig.Must(t, m.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Ask, Target: judge.TargetPath, Pattern: m.Path("src/plain.txt")}))
+	rig.Must(t, m.Rules.Restrict(store.ByPerson, judge.Rule{Source: judge.SourceUser, Effect: judge.Ask, Target: judge.TargetPath, Pattern: m.Path("src/plain.txt")}))
 	id := m.chat("manual", search)
 	m.Answer(action.AnswerOnce)
 	rig.Contains(t, m.ended(id, store.Call)[0].Text, "2 private or restricted files")
@@ -127,7 +126,7 @@ func TestSwitchingStopsAChatAndHidesIt(t *testing.T) {
 
 func TestAChatWhoseSessionWasEndedDoesNotFallToALooserMode(t *testing.T) {
 	m := newMachine(t, assistant.OpenAI)
-	rig.Must(t, m.Desk.SetDefaultMode(action.ModeBypass))
+	rig.Must(t, m.Rules.SetDefaultMode(action.ModeBypass))
 	id := m.chat("manual", command("touch a"))
 	m.Cards(1)
 	m.script(command("touch b"))
@@ -144,9 +143,9 @@ func TestAWorkspaceRestrictsItsChats(t *testing.T) {
 	rig.Must(t, m.CreateOrganization("Acme"))
 	m.AddConnector("echo", "--", m.Bin+"/echoserver")
 	rig.Must(t, m.Administration.SetWorkspace("Finance", nil))
-	rig.Must(t, m.Administration.SetRules([]org.Rule{{Workspace: "Finance", Effect: "deny", Target: "tool", Pattern: "echo/get_echo"}}))
+	rig.Must(t, m.Administration.SetRules([]judge.Rule{{Workspace: "Finance", Effect: "deny", Target: "tool", Pattern: "echo/get_echo"}}))
 	m.script(call{"echo__get_echo", `{}`})
-	id, err := m.Send(service.Outgoing{Text: "Go", ModelID: m.model, Workspace: "Finance"})
+	id, err := m.Chats.Send(chat.Outgoing{Text: "Go", ModelID: m.model, Workspace: "Finance"})
 	rig.Must(t, err)
 	rig.Contains(t, m.ended(id, store.Call)[0].Text, "A rule of this workspace")
 	m.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/assistant"
 	"byleave/backend/assistant/provider"
+	"byleave/backend/chat"
 	"byleave/backend/rpc"
 	"byleave/backend/service"
 	"byleave/backend/store"
@@ -99,7 +100,7 @@ func (m *machine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *machine) chat(mode string, calls ...call) string {
 	m.T.Helper()
 	m.script(calls...)
-	id, err := m.Send(service.Outgoing{Text: "Go", ModelID: m.model, Folder: m.Project, Mode: mode})
+	id, err := m.Chats.Send(chat.Outgoing{Text: "Go", ModelID: m.model, Folder: m.Project, Mode: mode})
 	rig.Must(m.T, err)
 	return id
 }

@@ -10,6 +10,7 @@ import (
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
 	"byleave/backend/assistant"
+	"byleave/backend/gate"
 	"byleave/backend/routine"
 	"byleave/backend/store"
 )
@@ -20,7 +21,7 @@ func newRoutine(t *testing.T) (*machine, store.Routine) {
 	m.AddConnector("echo", "--", m.Bin+"/echoserver", "-heard", m.Path("heard"))
 	r := store.Routine{Name: "Yearly", Prompt: "Go", ModelID: m.model, Folder: m.Project, Cron: "0 0 1 7 *", Zone: "UTC"}
 	var err error
-	r.ID, err = m.SaveRoutine(r, true)
+	r.ID, err = m.Routines.Save(r, true)
 	rig.Must(t, err)
 	return m, r
 }
@@ -70,9 +71,10 @@ func TestARunEndsAtItsStepLimit(t *testing.T) {
 func TestARunEndsAtItsTimeLimit(t *testing.T) {
 	m, r := newRoutine(t)
 	m.script(call{"echo__get_echo", `{"sleepMS":600000}`})
-	job := m.Chats.New(r.Prompt, "", "", action.ModeManual)
-	job.Conversation.ModelID, job.Time = m.model, time.Second
-	m.Desk.Resume(new(job.Caller()), action.ModeManual, nil)
+	job := assistant.Job{Who: m.Gate.Who(), Conversation: store.Conversation{ID: "timed", ModelID: m.model}, Steps: 5, Time: time.Second}
+	var err error
+	job.Session, err = m.Desk.Host(job.Who, job.Caller(), gate.Hosting{})
+	rig.Must(t, err)
 	rig.Must(t, m.Runner.Start(job, r.Prompt))
 	rig.Contains(t, m.ended(job.Conversation.ID, store.Problem)[0].Text, "ran for its limit")
 }
@@ -89,7 +91,7 @@ func TestWhatARoutineCanDoChangesOnlyWithConfirmation(t *testing.T) {
 	} {
 		r := saved
 		change(&r)
-		if _, err := m.SaveRoutine(r, false); !errors.Is(err, routine.ErrUnconfirmed) {
+		if _, err := m.Routines.Save(r, false); !errors.Is(err, routine.ErrUnconfirmed) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

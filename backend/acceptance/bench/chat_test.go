@@ -8,6 +8,7 @@ import (
 
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
+	"byleave/backend/assistant"
 	"byleave/backend/assistant/provider"
 	"byleave/backend/store"
 )
@@ -18,7 +19,7 @@ func BenchmarkChats(b *testing.B) {
 		m, _ := newMachine(b)
 		a, err := m.Start().StartAssistant(provider.Dial)
 		rig.Must(b, err)
-		job := a.Chats.New("A long chat", "", "", action.ModeManual)
+		job := assistant.Job{Who: m.Gate.Who(), Conversation: store.Conversation{ID: "long", Title: "A long chat", Mode: action.ModeManual}}
 		rig.Must(b, a.Runner.Save(func(tx *store.Tx) {
 			tx.BeginRun(job.Who, &job.Conversation)
 			for i := range messages {

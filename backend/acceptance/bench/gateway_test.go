@@ -27,7 +27,7 @@ func openHTTP(m *rig.Machine) (address, key string) {
 	rig.Must(m.T, err)
 	rig.Must(m.T, free.Close())
 	rig.Must(m.T, m.HTTP.SetPort(free.Addr().(*net.TCPAddr).Port))
-	key, err = m.HTTP.NewKey("bench")
+	key, err = m.HTTP.NewKey("bench", "")
 	rig.Must(m.T, err)
 	return m.HTTP.Status().Address, key
 }

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/client"
 	"byleave/backend/judge"
 	"byleave/backend/store"
@@ -22,14 +24,18 @@ import (
 // filled returns a machine whose gate has a log of some rows, from the last 30 days, with a tenth as many choices and a hundredth as many rules.
 func filled(b *testing.B, rows int) *rig.Machine {
 	m, _ := newMachine(b)
-	who := m.Start().Gate.Status().Who
+	who := m.Start().Gate.Who()
 	rig.Must(b, m.Close())
 	s, err := store.Open(m.Data)
 	rig.Must(b, err)
+	log, err := audit.Open(s, m.Data)
+	rig.Must(b, err)
+	decisions := make([]audit.Decision, rows)
+	for i := range decisions {
+		decisions[i].Entry = sampleEntry(who, i, time.Now().Add(-30*24*time.Hour/time.Duration(rows)*time.Duration(rows-i)))
+	}
 	rig.Must(b, s.Update(func(tx *store.Tx) {
-		for i := range rows {
-			tx.Log(sampleEntry(who, i, time.Now().Add(-30*24*time.Hour/time.Duration(rows)*time.Duration(rows-i))))
-		}
+		log.Write(tx, decisions...)
 		for i := range rows / 10 {
 			digest := sha256.Sum256(fmt.Append(nil, i))
 			tx.AddChoice(who, &store.Choice{ID: uuid.NewString(), Kind: "command", Digest: digest[:], Label: fmt.Sprint("make target-", i)})
@@ -38,26 +44,26 @@ func filled(b *testing.B, rows int) *rig.Machine {
 			tx.Tighten(who.User, sampleRule(m, i))
 		}
 	}))
-	_, err = s.IndexLog(b.Context())
+	_, err = log.Index(b.Context())
 	rig.Must(b, err)
-	rig.Must(b, s.Close())
+	rig.Must(b, errors.Join(log.Close(), s.Close()))
 	return m.Start()
 }
 
-func sampleEntry(who judge.Identity, i int, at time.Time) *store.Entry {
+func sampleEntry(who judge.Identity, i int, at time.Time) *audit.Entry {
 	command := fmt.Sprintf([]string{"git log -n %d", "rg handler%d src", "cat docs/page%d.md", "npm test -- case%d"}[i%4], i%5000)
 	if i == 10 {
 		command = "terraform plan"
 	}
-	return &store.Entry{
-		ID: uuid.NewString(), Time: at.UnixMilli(), UserID: who.User, OrganizationID: who.Organization, Agent: []string{"Claude Code", "Codex"}[i/7%2],
+	return &audit.Entry{
+		ID: uuid.NewString(), Time: audit.Millis(at.UnixMilli()), UserID: who.User, OrganizationID: who.Organization, Agent: []string{"Claude Code", "Codex"}[i/7%2],
 		Project: fmt.Sprint("/home/me/project", i/1000%10), Kind: "command", Summary: command, Detail: command, Digest: make([]byte, sha256.Size),
 		Class: "read", Result: "allowed", Line: int64(judge.LineMode), Reason: "It only looks.", DecidedBy: "mode",
 	}
 }
 
 // sampleRule often names the same program or folder as the commands that are timed.
-func sampleRule(m *rig.Machine, i int) *store.Rule {
+func sampleRule(m *rig.Machine, i int) *judge.Rule {
 	kind := []struct {
 		target judge.Target
 		format string
@@ -65,7 +71,7 @@ func sampleRule(m *rig.Machine, i int) *store.Rule {
 		{judge.TargetCommand, "deploy%d *"}, {judge.TargetCommand, "git push remote%d *"}, {judge.TargetPath, m.Path("vendor%d/**")},
 		{judge.TargetHost, "*.host%d.example.com"}, {judge.TargetTool, "jira/tool_%d"},
 	}[i%5]
-	return &store.Rule{ID: uuid.NewString(), Source: judge.SourceUser, Effect: judge.Deny, Target: kind.target, Pattern: fmt.Sprintf(kind.format, i)}
+	return &judge.Rule{ID: uuid.NewString(), Source: judge.SourceUser, Effect: judge.Deny, Target: kind.target, Pattern: fmt.Sprintf(kind.format, i)}
 }
 
 func ask(m *rig.Machine, command string) {
@@ -94,23 +100,23 @@ func BenchmarkFullStore(b *testing.B) {
 		"filter, no match": {Result: "denied"},
 	} {
 		against("Activity, "+what, 30, 1000, func(m *rig.Machine) {
-			_, err := m.Gate.Latest(filter, 101)
+			_, err := m.Activity.Latest(filter, 101)
 			rig.Must(b, err)
 		})
 	}
 	against("Activity, chart", 30, 1000, func(m *rig.Machine) {
-		_, err := m.Summary()
+		_, err := m.Activity.Summary(func(string) bool { return false })
 		rig.Must(b, err)
 	})
 	for _, command := range []string{"git status", "cat src/main.go"} {
 		against("decision, "+command, 2000, 0, func(m *rig.Machine) { ask(m, command) })
 	}
 	against("Remembered, first page", 5, 100_000, func(m *rig.Machine) {
-		_, err := m.Desk.Choices("", 101)
+		_, err := m.Rules.Choices("", 101)
 		rig.Must(b, err)
 	})
 	against("export as CSV", 1, 100_000, func(m *rig.Machine) {
-		path, err := m.Export(client.Filter{}, true)
+		path, err := m.Activity.Export(m.Home, client.Filter{}, true)
 		rig.Must(b, err)
 		rig.Must(b, os.Remove(path))
 	})

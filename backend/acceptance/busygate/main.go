@@ -70,7 +70,7 @@ func ask(s *service.Service, leaving *atomic.Bool) {
 func restrict(s *service.Service) {
 	for i := 0; ; i++ {
 		pattern := fmt.Sprintf("deploy %s-%d", *round, i)
-		if s.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Deny, Target: judge.TargetCommand, Pattern: pattern}) == nil {
+		if s.Rules.Restrict(store.ByPerson, judge.Rule{Source: judge.SourceUser, Effect: judge.Deny, Target: judge.TargetCommand, Pattern: pattern}) == nil {
 			fmt.Println("rule", pattern)
 		}
 		time.Sleep(10 * time.Millisecond)

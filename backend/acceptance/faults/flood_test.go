@@ -32,7 +32,7 @@ func TestAnAgentThatFloodsAndNeverReadsHoldsUpNoOther(t *testing.T) {
 		}
 	}()
 	rig.Eventually(t, "the flood", func() bool {
-		latest, _ := m.Gate.Latest(client.Filter{}, 1)
+		latest, _ := m.Activity.Latest(client.Filter{}, 1)
 		return latest[0].Seq > 4000
 	})
 

@@ -13,7 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"byleave/backend/audit"
 	"byleave/backend/client"
+	"byleave/backend/judge"
 	"byleave/backend/store"
 
 	"byleave/backend/acceptance/rig"
@@ -38,7 +40,7 @@ type survivor struct {
 func TestAKilledGateLosesNothingThatItConfirmed(t *testing.T) {
 	s := &survivor{Machine: rig.New(t).Start(), logged: map[string]bool{}}
 	s.AddConnector("echo", "--", s.Bin+"/echoserver", "-heard", s.Home+"/heard")
-	s.user = s.Gate.Governance().User.Name
+	s.user = s.Rules.Current().User.Name
 	random := rand.New(rand.NewPCG(8, 1))
 	upTo := func(limit time.Duration) time.Duration { return time.Duration(random.Int64N(int64(limit))) }
 	signOutsCutShort := 0
@@ -53,7 +55,7 @@ func TestAKilledGateLosesNothingThatItConfirmed(t *testing.T) {
 			t.Fatalf("in round %d, the gate said:\n%s", round, said)
 		}
 	}
-	_, err := s.Gate.VerifyLog()
+	_, err := s.Activity.Verify()
 	rig.Must(t, err)
 	t.Logf("%d calls, %d rules, %d sign-outs cut short", len(s.logged), len(s.rules), signOutsCutShort)
 	if len(s.logged) == 0 || len(s.rules) == 0 || signOutsCutShort == 0 {
@@ -117,7 +119,7 @@ func (s *survivor) check(said string) {
 			s.rules = append(s.rules, text)
 		}
 	}
-	signedOut := s.Gate.Status().Who.User == ""
+	signedOut := s.Gate.Who().User == ""
 	if signedOut && !strings.Contains(said, "leaving\n") || !signedOut && strings.Contains(said, "left\n") {
 		s.T.Errorf("signed out: %v", signedOut)
 	}
@@ -125,17 +127,15 @@ func (s *survivor) check(said string) {
 		rig.Must(s.T, s.SignIn(s.user, ""))
 		s.choices = nil
 	}
-	choices, err := s.Desk.Choices("", math.MaxInt32)
+	choices, err := s.Rules.Choices("", math.MaxInt32)
 	rig.Must(s.T, err)
 	if signedOut && len(choices) > 0 {
 		s.T.Errorf("%d choices outlived a sign-out", len(choices))
 	}
 	keeps(s.T, choices, func(c store.Choice) string { return c.Label }, s.choices)
-	rules, err := s.Desk.Rules()
-	rig.Must(s.T, err)
-	keeps(s.T, rules, func(r store.Rule) string { return r.Pattern }, s.rules)
+	keeps(s.T, s.Rules.Restrictions(), func(r judge.Rule) string { return r.Pattern }, s.rules)
 
-	s.lastRow, err = s.Gate.Log(client.Filter{After: s.lastRow, Connector: "echo", Result: "allowed"}, func(e *client.Entry) error {
+	s.lastRow, err = s.Activity.Each(client.Filter{After: s.lastRow, Connector: "echo", Result: "allowed"}, func(e *audit.Entry) error {
 		s.logged[callName.FindString(e.Detail)] = true
 		return nil
 	})
@@ -180,7 +180,7 @@ func TestAGateKilledWhileItMigratesStartsAgain(t *testing.T) {
 		}
 		time.Sleep(time.Duration(random.Int64N(int64(20 * time.Millisecond))))
 		gate.Kill()
-		if _, err := m.Start().Gate.VerifyLog(); err != nil || m.Gate.Status().Who.User == "" {
+		if _, err := m.Start().Activity.Verify(); err != nil || m.Gate.Who().User == "" {
 			t.Fatalf("round %d: %v, %+v", round, err, m.Gate.Status())
 		}
 	}

@@ -62,7 +62,7 @@ func TestADamagedDatabaseIsKeptAndNeverReplaced(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := rig.New(t).Start()
-			rig.Must(t, m.Gate.Restrict(store.Rule{Source: judge.SourceUser, Effect: judge.Deny, Target: judge.TargetCommand, Pattern: "touch forbidden"}))
+			rig.Must(t, m.Rules.Restrict(store.ByPerson, judge.Rule{Source: judge.SourceUser, Effect: judge.Deny, Target: judge.TargetCommand, Pattern: "touch forbidden"}))
 			rig.Must(t, m.Close())
 			path := m.Data + "/byleave.db"
 			whole, err := os.ReadFile(path)

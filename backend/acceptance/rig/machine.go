@@ -17,7 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"byleave/backend/action"
-	"byleave/backend/client"
+	"byleave/backend/audit"
 	"byleave/backend/gate"
 	"byleave/backend/present"
 	"byleave/backend/service"
@@ -203,10 +203,10 @@ func (m *Machine) Stored(needle []byte) bool {
 }
 
 // Log returns the decisions that `byleave log` prints.
-func (m *Machine) Log() (entries []client.Entry) {
+func (m *Machine) Log() (entries []audit.Entry) {
 	m.T.Helper()
 	for line := range strings.Lines(m.Byleave("log", "--json").Exits(0).Stdout()) {
-		var entry client.Entry
+		var entry audit.Entry
 		Must(m.T, json.Unmarshal([]byte(line), &entry))
 		if entry.Kind != "change" {
 			entries = append(entries, entry)

@@ -29,7 +29,7 @@ opencode, claude-desktop, cursor or vscode. It shows each change, and asks first
 
 // setupRun is one run of `byleave setup`.
 type setupRun struct {
-	*setup.Machine
+	*setup.Installation
 	job               setup.Job
 	yes, move, dryRun bool
 	// login is nil unless the command line says.
@@ -43,7 +43,7 @@ func setUp(args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.Machine, err = setup.Here(); err != nil {
+	if s.Installation, err = setup.Here(); err != nil {
 		return err
 	}
 	agents, err := s.Agents(named)

@@ -1,0 +1,94 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"byleave/backend/action"
+	"byleave/backend/audit"
+	"byleave/backend/settings"
+	"byleave/backend/store"
+)
+
+// DefaultMode returns the mode that a new session would get under a state.
+func (b *Book) DefaultMode(s *State) action.Mode {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	switch {
+	case b.opts.Mode != "" && b.modeOwner == s.Who.User:
+		return b.opts.Mode
+	case s.Settings.Mode != s.FileMode && s.SettingsProblem == "":
+		// The file has changed, and that could not be stored.
+		return cmp.Or(s.Settings.Mode, action.ModeManual)
+	}
+	return cmp.Or(s.User.DefaultMode, action.ModeManual)
+}
+
+// PermittedMode reads a mode that the person has picked.
+func (b *Book) PermittedMode(picked action.Mode) (action.Mode, error) {
+	mode, err := action.ParseMode(string(picked))
+	if err == nil && slices.Contains(b.Current().Limits.ForbiddenModes, mode) {
+		return "", fmt.Errorf("your organization does not permit the mode %s", mode.Label())
+	}
+	return mode, err
+}
+
+// SetDefaultMode sets the mode of the user's new sessions, in their account and their settings file.
+func (b *Book) SetDefaultMode(picked action.Mode) error {
+	mode, err := b.PermittedMode(picked)
+	if err != nil {
+		return err
+	}
+	return b.change(func(s *State) (store.Change, error) {
+		if err := settings.SetMode(b.opts.DataDir, mode); err != nil {
+			return store.Change{}, err
+		}
+		if b.modeOwner == s.Who.User {
+			b.opts.Mode = ""
+		}
+		return setDefaultMode(store.ByPerson, s, mode), nil
+	})
+}
+
+// adoptFileMode gives an edit of the settings file to the account that is, or was last, signed in.
+func adoptFileMode(s *State) store.Change {
+	return setDefaultMode(settings.FileName, s, s.Settings.Mode)
+}
+
+func setDefaultMode(by string, s *State, mode action.Mode) store.Change {
+	return store.Change{
+		By: by, What: "Set the mode of new sessions to " + cmp.Or(mode, action.ModeManual).Label(),
+		Write: func(tx *store.Tx) { tx.SetDefaultMode(s.LogUser, mode) },
+	}
+}
+
+// SetRetention saves, in the user's settings file, how many days the log is kept, or 0 for ever.
+func (b *Book) SetRetention(days int) error {
+	return b.change(func(*State) (store.Change, error) {
+		change := store.Change{By: store.ByPerson, What: fmt.Sprintf("Set log_retention_days to %d", days), Write: func(*store.Tx) {}}
+		return change, settings.SetRetention(b.opts.DataDir, days)
+	})
+}
+
+// SettingsError fails while the user's settings file has a mistake.
+func (s *State) SettingsError() error {
+	if s.SettingsProblem != "" {
+		return errors.New(s.SettingsProblem)
+	}
+	return nil
+}
+
+// LogDuty returns what the settings and the active organization ask of the log.
+func (b *Book) LogDuty() (audit.Duty, error) {
+	s := b.Current()
+	duty := audit.Duty{Who: s.Who, UserName: s.User.Name, RetentionDays: s.Settings.RetentionDays}
+	if s.Policy.ExportFolder != "" {
+		duty.ExportFolder = b.Folder(s.Policy.ExportFolder)
+	}
+	return duty, errors.Join(s.fault, s.SettingsError())
+}
+
+// Folder makes what a person typed into an absolute path, starting from their home.
+func (b *Book) Folder(typed string) string { return action.FromHome(typed, b.opts.Home) }

@@ -1,0 +1,23 @@
+-- +goose Up
+
+-- The version says which columns a row's hash covers. A row of version 1 leaves these four empty.
+ALTER TABLE log ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE log ADD COLUMN session TEXT NOT NULL DEFAULT '';
+ALTER TABLE log ADD COLUMN folder  TEXT NOT NULL DEFAULT '';
+ALTER TABLE log ADD COLUMN mode    TEXT NOT NULL DEFAULT '';
+-- JSON, redacted and bounded.
+ALTER TABLE log ADD COLUMN parts   TEXT NOT NULL DEFAULT '';
+
+-- The mode of new sessions belongs to one account. byleave.toml sets it for
+-- whoever is signed in when its value is first seen to differ from file_mode.
+ALTER TABLE users ADD COLUMN default_mode TEXT NOT NULL DEFAULT '';
+ALTER TABLE state ADD COLUMN file_mode    TEXT NOT NULL DEFAULT '';
+
+-- The modes that the person gave outside sessions, by a digest of each one's name.
+CREATE TABLE session_modes (
+    key  BLOB PRIMARY KEY,
+    mode TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The project of a key's calls, or empty for none.
+ALTER TABLE http_keys ADD COLUMN folder TEXT NOT NULL DEFAULT '';
