@@ -112,6 +112,9 @@ func (v *Vault) Get(id string) ([]byte, error) {
 	return secret, nil
 }
 
+// IDs returns the ids of the stored secrets that begin with a prefix. It does not touch the keyring.
+func (v *Vault) IDs(prefix string) ([]string, error) { return fs.Glob(os.DirFS(v.folder), prefix+"*") }
+
 // Delete erases a secret. If there is none, it does not touch the keyring.
 func (v *Vault) Delete(id string) error {
 	if err := os.Remove(filepath.Join(v.folder, id)); errors.Is(err, fs.ErrNotExist) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"byleave/backend/present"
 	"byleave/backend/store"
 )
 
@@ -24,6 +25,13 @@ const (
 
 func budgetOf(model store.Model) int {
 	return int(cmp.Or(model.InputLimit, usualInput)) * bytesPerToken
+}
+
+// Redacted returns a call as it is stored. Only the run that made it knows its secrets.
+func Redacted(call *store.Message) *store.Message {
+	stored := *call
+	stored.Arguments, stored.Text = present.RedactCall(call.Tool, call.Arguments, call.Text)
+	return &stored
 }
 
 // turnsOf groups stored messages as the model sent them, starting at one of the user's.

@@ -43,7 +43,7 @@ func (d *Desk) AllowPattern(folder, text string) error {
 		return errors.New("your organization does not permit remembered choices or Allow patterns")
 	case strings.Trim(words[0], "*") == "":
 		return errors.New("an Allow pattern must name its program; to allow everything, use the mode Don't ask")
-	case present.Redact(text) != text:
+	case present.HoldsSecret(text):
 		return errors.New("the pattern seems to hold a secret, and patterns are stored as written; put * in its place")
 	}
 	project, err := g.projectAt(folder)

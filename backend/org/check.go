@@ -110,7 +110,7 @@ func (p *Policy) checkConnectors() error {
 			err = errors.New("it is listed twice")
 		case !c.Disabled && (len(c.Command) == 0) == (c.URL == ""):
 			err = errors.New("it needs either a command or a url")
-		case present.Redact(shown) != shown:
+		case present.HoldsSecret(shown):
 			err = errors.New("it seems to hold a secret, and a policy is not private; name it under secrets instead")
 		case c.URL != "":
 			err = checkURL(c.URL)

@@ -14,7 +14,7 @@ const detailLimit = 2000
 func Record(a *action.Action) (summary, detail string) {
 	const summaryLimit = 200
 	// Only the start is converted, as arguments can run to megabytes.
-	arguments := string(a.Arguments[:min(len(a.Arguments), 2*detailLimit)])
+	arguments := string(a.Arguments[:min(len(a.Arguments), detailLimit+lookahead+1)])
 	switch a.Kind {
 	case action.KindTool:
 		return Brief(a.Connector+" / "+a.Tool.Name, summaryLimit), Escape(RedactStart(arguments, detailLimit))

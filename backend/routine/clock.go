@@ -22,7 +22,7 @@ func (rs *Routines) Follow(ctx context.Context) {
 	changed, unwatch := rs.Runner.Changed.Listen()
 	defer unwatch()
 	for {
-		if err := errors.Join(rs.StartDue(time.Now()), rs.raiseHeld(ctx)); err != nil {
+		if err := errors.Join(rs.StartDue(time.Now()), rs.raiseHeld(ctx), rs.eraseUnheld()); err != nil {
 			log.Print("routines: ", err)
 		}
 		select {

@@ -3,12 +3,19 @@ package routine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"log"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
+	"byleave/backend/action"
 	"byleave/backend/assistant"
 	"byleave/backend/judge"
+	"byleave/backend/present"
 	"byleave/backend/store"
 )
 
@@ -16,6 +23,8 @@ const (
 	heldFor = 7 * 24 * time.Hour
 	// mostHeld keeps one frequent routine from burying every other card.
 	mostHeld = 50
+
+	vaultPrefix = "held-"
 )
 
 // hold keeps a call for the person. Follow hears of the change, and raises its card.
@@ -25,14 +34,54 @@ func (rs *Routines) hold(who judge.Identity, routineID, runID string, call *stor
 		return err
 	}
 	others := slices.DeleteFunc(held, func(h store.HeldCall) bool { return h.RoutineID != routineID })
+	kept := store.HeldCall{RunID: runID, Seq: call.Seq, Until: time.Now().Add(heldFor).UnixMilli()}
+	if len(others) >= mostHeld {
+		err = errors.New("too many of this routine's calls already wait for one")
+	} else if strings.Contains(present.Redact(call.Arguments), present.Redacted) {
+		if err = rs.Runner.Models.Vault.Put(vaultID(kept), []byte(call.Arguments)); err != nil {
+			err = fmt.Errorf("its arguments could not be kept: %w", err)
+		}
+	}
 	return rs.Runner.Save(func(tx *store.Tx) {
-		if len(others) < mostHeld {
-			tx.Hold(store.HeldCall{RunID: runID, Seq: call.Seq, Until: time.Now().Add(heldFor).UnixMilli()})
+		if err == nil {
+			tx.Hold(kept)
 			return
 		}
-		call.Status, call.Text = store.Failed, "It needs the user's answer, and too many of this routine's calls already wait for one. It did not run."
+		call.Status, call.Text = store.Failed, fmt.Sprintf("It needs the user's answer, and %v. It did not run.", err)
 		tx.UpdateCall(runID, call)
 	})
+}
+
+// vaultID names a held call's exact arguments, which are in the vault if the stored ones are redacted.
+func vaultID(held store.HeldCall) string {
+	return fmt.Sprintf("%s%d_%s", vaultPrefix, held.Seq, held.RunID)
+}
+
+// eraseUnheld erases the arguments of calls that are no longer held. It goes by what the vault
+// has, since a sign-out in another program or a crash ends a call without a word to this one.
+func (rs *Routines) eraseUnheld() error {
+	vault := rs.Runner.Models.Vault
+	ids, err := vault.IDs(vaultPrefix)
+	for _, id := range ids {
+		var held store.HeldCall
+		if _, err := fmt.Sscanf(id, vaultPrefix+"%d_%s", &held.Seq, &held.RunID); err != nil || uuid.Validate(held.RunID) != nil {
+			// A file that is still being written.
+			continue
+		}
+		from, err := rs.Runner.Store.Outline(held.RunID, int(held.Seq))
+		if err != nil {
+			return err
+		}
+		if len(from) == 0 || from[0].Status != string(action.Held) {
+			// A locked keyring must not hold up the schedule.
+			rs.waiting.Go(func() {
+				if err := vault.Delete(id); err != nil {
+					log.Print("a held call's arguments: ", err)
+				}
+			})
+		}
+	}
+	return err
 }
 
 // raiseHeld gives a card to each held call that has none, as after a restart or a switch back.
@@ -80,7 +129,22 @@ func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.He
 	}
 	save := func(tx *store.Tx) {
 		tx.Unhold(held)
-		tx.UpdateCall(held.RunID, &call)
+		tx.UpdateCall(held.RunID, assistant.Redacted(&call))
+	}
+	if strings.Contains(call.Arguments, present.Redacted) {
+		exact, err := rs.Runner.Models.Vault.Get(vaultID(held))
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err == nil:
+			call.Arguments = string(exact)
+		case errors.Is(err, fs.ErrNotExist) || time.Now().UnixMilli() > held.Until:
+			call.Status, call.Text = store.Failed, "Its arguments could not be read back, so it did not run."
+			return rs.Runner.Save(save)
+		default:
+			call.Text = fmt.Sprintf("It has not run, and gets its card when Byleave next starts. Its arguments could not be read: %v.", err)
+			return errors.Join(err, rs.Runner.Save(func(tx *store.Tx) { tx.UpdateCall(held.RunID, &call) }))
+		}
 	}
 	claimed := false
 	rs.Runner.Call(ctx, &job, &call, assistant.Release{Until: time.UnixMilli(held.Until), Claim: func() error {

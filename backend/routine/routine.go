@@ -137,7 +137,7 @@ func listOf(writes store.Writes) (*judge.Routine, error) {
 	for _, command := range writes.Commands {
 		words, err := classify.Words(command)
 		switch {
-		case present.Redact(command) != command:
+		case present.HoldsSecret(command):
 			return nil, errors.New("a command seems to hold a secret, and the list is stored as written; put * in its place")
 		case err != nil:
 			return nil, fmt.Errorf("the command “%s”: %w", present.Brief(command, 100), err)
