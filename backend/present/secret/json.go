@@ -147,7 +147,7 @@ func (f *finder) finish(text string, c *container, words []word) {
 	if c.aboutSecret {
 		f.hideValue(text, c.value.start, c.value.end)
 	}
-	if len(words) == 2 && namesSecret(words[0].text) && looksChosen(words[1].text) {
+	if len(words) == 2 && namesSecret(words[0].text) && (looksChosen(words[1].text) || strings.EqualFold(words[0].text, "authorization")) {
 		f.hideIn(words[1], 0, len(words[1].text))
 	}
 	if len(words) > 0 {

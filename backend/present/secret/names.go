@@ -110,6 +110,12 @@ func secrecyOf(name string) secrecy {
 	return level
 }
 
+// isSecretFile reports whether a file is named for the one secret that it holds, as db_password.txt is.
+func isSecretFile(file string) bool {
+	name := strings.TrimSuffix(file[strings.LastIndexByte(file, '/')+1:], ".txt")
+	return !isFileName(name) && secrecyOf(name) == certain || strings.HasSuffix(name, ".key")
+}
+
 // mentionsSecret reports whether any word of a text is the name of a secret.
 func mentionsSecret(text string) bool {
 	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > unicode.MaxASCII || r == '.' || classes[r]&inName == 0 }) {

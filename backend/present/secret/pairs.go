@@ -65,7 +65,9 @@ func (r *reading) called(name string, i int) int {
 		// The secret is the only argument, or follows a user's name.
 		next := skip(r.text, r.stringEnd(i)+1, blank)
 		if at(r.text, next) == ',' {
-			i = skip(r.text, next+1, blank)
+			if i = skip(r.text, next+1, blank); (name == "login" || name == "auth") && is(r.text, i, quote) {
+				return r.value(r.text, i, certain, pairing{})
+			}
 		}
 		if is(r.text, i, quote) {
 			return r.value(r.text, i, doubtful, pairing{})
@@ -124,7 +126,10 @@ func (r *reading) assigned(start, end, sign int, quoted bool) int {
 	} else if c == '=' && at(text, from+1) == '=' {
 		from += 2
 	} else if c == '=' {
-		from++
+		if from++; is(text, from, digit) && at(text, skip(text, from, digit)) == '.' {
+			// A package's version.
+			return end
+		}
 	}
 	if text[sign] == ':' || sign > end || is(text, skip(text, from, blank), quote) {
 		from = skip(text, from, blank)
@@ -192,6 +197,10 @@ func (r *reading) spoken(name string, start, from int) int {
 	if level == public || level == doubtful && name != "key" && classesIn(name)&joiner == 0 || at(text, start-1) == '/' || strings.HasSuffix(name, ".") {
 		return start
 	}
+	if next := text[from:skip(text[:min(len(text), from+100)], from, inName)]; name == "secret" && classesIn(next)&(upper|joiner) == joiner && isSlug(next) {
+		// The name of a stored secret.
+		return start
+	}
 	for _, filler := range []string{"is ", "is: ", "to ", "0 ", "5 ", "7 "} {
 		if strings.HasPrefix(text[from:], filler) {
 			from += len(filler)
@@ -229,7 +238,7 @@ func (f *finder) value(text string, i int, level secrecy, how pairing) int {
 	case c == '\\' && is(text, i+1, quote):
 		start = i + 2
 		end = seekText(text, start, text[i:start])
-	case c == how.within && c != 0 && (is(text, i+1, space) || i+1 == len(text)):
+	case c == how.within && c != 0 && (is(text, i+1, space) || i+1 == len(text) || strings.IndexByte(";,)", text[i+1]) >= 0):
 	case strings.HasPrefix(text[min(i, len(text)):], `"""`) || strings.HasPrefix(text[min(i, len(text)):], `'''`):
 		start = i + 3
 		end = seekText(text, start, text[i:start])
@@ -305,7 +314,7 @@ func isCode(value string) bool {
 	if classesIn(first)&digit != 0 || first == "" {
 		return false
 	}
-	return at(value, end) == '(' || at(value, end) == '[' || emptyWords[first] && end == len(value) || first == "await" || first == "new" ||
+	return at(value, end) == '(' || at(value, end) == '[' || emptyWords[first] && (end == len(value) || strings.IndexByte(",)", value[end]) >= 0) || first == "await" || first == "new" ||
 		end == len(value) && (secrecyOf(first) != public && classesIn(first)&(upper|joiner) != 0 && !strings.Contains(first, "-") || hasAny(first, strings.HasPrefix, owners))
 }
 

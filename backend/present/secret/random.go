@@ -84,18 +84,28 @@ func isHex(piece string) bool {
 var (
 	digestWords = strings.Fields(`sha1 sha2 sha3 sha5 sha- shasum md5 h1: blake digest hash checksum integrity etag fingerprint commit`)
 	// idWords come shortly before ids in hexadecimal.
-	idWords   = []string{"git ", "docker ", "podman ", "container", "trace", "revision"}
-	idEndings = strings.Fields(`id ids sha ref rev cursor path file ssh-rsa ssh-ed25519`)
+	idWords = []string{"git ", "docker ", "podman ", "container", "trace", "revision"}
+	// documentPaths come before a document's id in an address.
+	documentPaths = []string{"/d/", "/folders/"}
+	idEndings     = strings.Fields(`id ids sha ref rev cursor path file ssh-rsa ssh-ed25519`)
 )
 
 // isNamedPlain reports whether the words before a value, or else its label, call it a digest or an id.
 func isNamedPlain(text string, start int, label string) bool {
-	lead := before(text, start, 24)
+	lead := leadOf(text, start, label)
+	return isID(lead) || hasAny(lead[max(0, len(lead)-14):], strings.Contains, digestWords) && !strings.Contains(lead, "-m ")
+}
+
+// leadOf returns the words just before a value, or else its label.
+func leadOf(text string, start int, label string) string {
 	if start == 0 {
-		lead = before(label, len(label), 24)
+		return before(label, len(label), 24)
 	}
-	return hasAny(strings.TrimRight(lead, " =:\"'"), strings.HasSuffix, idEndings) ||
-		hasAny(lead[max(0, len(lead)-14):], strings.Contains, digestWords) && !strings.Contains(lead, "-m ")
+	return before(text, start, 24)
+}
+
+func isID(lead string) bool {
+	return hasAny(strings.TrimRight(lead, " =:\"'"), strings.HasSuffix, idEndings)
 }
 
 // generated hides a run of base64 or the like if it looks like a key. It returns the run's end.
@@ -118,7 +128,8 @@ func (f *finder) generated(text string, start int, label string, inURL bool) int
 		// A token in an address is one of its segments.
 		for i := start; i < end; i++ {
 			from := i
-			if i = seekText(text[:end], i, "/"); i-from >= 24 && classesIn(text[from:i])&letter == letter && looksRandom(text[from:i]) {
+			if i = seekText(text[:end], i, "/"); i-from >= 24 && classesIn(text[from:i])&letter == letter && looksRandom(text[from:i]) &&
+				!hasAny(text[:from], strings.HasSuffix, documentPaths) {
 				f.hide(from, i)
 			}
 		}

@@ -86,6 +86,12 @@ func (p *parsed) statement(s *syntax.Stmt) {
 	p.fed[s] = words
 	takesSecret := p.simple(words, p.fed[p.piped[s]])
 	for _, redirect := range s.Redirs {
+		if redirect.Op == syntax.RdrOut && isSecretFile(p.word(redirect.Word, unquote).text) {
+			takesSecret = true
+			p.hidePrinted(words)
+		}
+	}
+	for _, redirect := range s.Redirs {
 		var input word
 		if redirect.Hdoc != nil && len(redirect.Hdoc.Parts) > 0 {
 			input = p.word(redirect.Hdoc, nil)
@@ -108,17 +114,22 @@ func (f *finder) simple(words, feeder []word) bool {
 	if !f.command("", words) {
 		return false
 	}
-	for i, w := range feeder {
+	f.hidePrinted(feeder)
+	return true
+}
+
+// hidePrinted hides what a command prints, if it is echo or printf.
+func (f *finder) hidePrinted(words []word) {
+	for i, w := range words {
 		if name := programName(w.text); name == "echo" || name == "printf" {
-			for _, w := range feeder[i+1:] {
+			for _, w := range words[i+1:] {
 				if format := strings.Trim(w.text, `%s\n`); format != "" && (len(w.text) > 3 || w.text[0] != '-') {
 					f.hideIn(w, 0, len(w.text))
 				}
 			}
-			break
+			return
 		}
 	}
-	return true
 }
 
 // readQuoted reads a word again if its quotes may have hidden something.

@@ -21,11 +21,12 @@ func (f *finder) read(text, label string) {
 	for i := 0; i < len(text); {
 		c := text[i]
 		if classes[c]&inName != 0 {
-			end := skip(text, i+1, inName)
-			if next := at(text, end); next == ' ' && end-i < shortestToken && !wordStarts.mayHold(text[i:end]) && c != '-' &&
-				classes[at(text, end+1)]&letter != 0 && classes[c] == lower && text[end-1] != 'd' {
+			// Most words of prose need no closer look.
+			end := skip(text, i, lower)
+			if at(text, end) == ' ' && end-i < shortestToken && !wordStarts.mayHold(text[i:end]) && is(text, end+1, letter) && text[end-1] != 'd' {
 				i = end + 1
 			} else {
+				end = skip(text, end, inName)
 				i = max(end, r.word(i, end))
 			}
 			continue
@@ -82,6 +83,9 @@ func (r *reading) word(start, end int) int {
 		r.hide(start, start+len(strings.TrimRight(name, ".")))
 		return end
 	}
+	if start >= r.inURL && (classesIn(name)&digit != 0 || strings.IndexByte(passwordSigns, at(text, end)) >= 0) {
+		r.chosen(start)
+	}
 	if strings.HasPrefix(text[end:], "://") {
 		return r.url(end + len("://"))
 	}
@@ -91,6 +95,7 @@ func (r *reading) word(start, end int) int {
 			return next
 		}
 	}
+	r.needsShell = r.needsShell || (name == "echo" || name == "printf" || name == "cat") && r.writesSecretFile(end)
 	if name[0] == '-' {
 		if strings.HasSuffix(name, "--BEGIN") {
 			return r.pem(end)
@@ -101,6 +106,14 @@ func (r *reading) word(start, end int) int {
 		r.login(end)
 	}
 	return r.named(start, end)
+}
+
+// writesSecretFile reports whether the line that goes on at i is sent to a file that is named like a secret.
+func (r *reading) writesSecretFile(i int) bool {
+	line := r.text[i:min(len(r.text), i+200)]
+	line = line[:seek(line, 0, newline)]
+	start := skip(line, seekText(line, 0, ">")+1, blank|quote)
+	return start < len(line) && isSecretFile(line[start:seek(line, start, space|quote)])
 }
 
 // pem hides the body of a private key, whose heading goes on at i.
