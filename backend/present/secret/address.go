@@ -44,15 +44,19 @@ func (r *reading) url(start int) int {
 	}
 	user = address[:min(len(user), sign)]
 	password = address[min(len(user)+1, sign):sign]
-	web := strings.HasPrefix(strings.TrimLeft(before(text, start, 8), " \"'=+"), "http") || strings.HasSuffix(text[:start], "http://")
-	if password == "" && (web && !commonUsers[user] || looksChosen(user) && len(user) >= 12) || password == "x-oauth-basic" || len(password) == 1 || isKnownToken(user) || len(user) >= shortestRandom && looksChosen(user) {
+	takesToken := hasAny(before(text, start, 8), strings.HasSuffix, tokenSchemes)
+	if password == "" && (takesToken && !commonUsers[user] || looksChosen(user) && len(user) >= 12) || password == "x-oauth-basic" || len(password) == 1 || isKnownToken(user) || len(user) >= shortestRandom && looksChosen(user) {
 		r.hideValue(text, start, start+len(user))
 	}
 	r.hideValue(text, start+sign-len(password), start+sign)
 	return start + sign
 }
 
-var commonUsers = setOf("git user admin root oauth2 token")
+var (
+	commonUsers = setOf("git user admin root oauth2 token")
+	// tokenSchemes take a token in the place of a user's name.
+	tokenSchemes = strings.Fields("http:// https:// ws:// wss:// nats:// redis:// rediss://")
+)
 
 // pgpass is the rest of a line of .pgpass, after its host.
 var pgpass = regexp.MustCompile(`^:(?:\d{4,5}|\*):[\w*-]+:[\w*.-]+:([^\s"']+)`)

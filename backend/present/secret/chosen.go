@@ -8,18 +8,23 @@ import (
 // passwordSigns are common in passwords, and rare inside other words.
 const passwordSigns = "!@#$%^&*"
 
+// reach is how far a cue may be from a password.
+const reach = 80
+
 var (
 	passwordCues = []string{"pass", "pwd"}
 	// accessCues are parts of the words that are used around a secret.
-	accessCues = strings.Fields(`pass pwd secret token cred auth login logon signin key hash crypt user admin root base64 unlock basic config connect`)
+	accessCues = strings.Fields(`pass pwd secret token cred auth login logon signin key hash crypt user admin root base64 unlock basic config connect smtp ftp imap ldap`)
+	// plainLeads end the names of values that are names themselves.
+	plainLeads = strings.Fields(`name context cluster namespace project branch database tag host region profile`)
 	// numberedTerm matches the names in computing that hold a digit.
-	numberedTerm = regexp.MustCompile(`(?i:oauth|auth|sha|md|base|utf|ed|x|ec|pkcs|aes|rsa|argon|pbkdf|[hre]s|ipv|http|tls|u?int|float|python|sqlite|psycopg|boto|urllib|arm|amd|win|route|latin|fido|web)-?\d+(?:$|[^a-z\d])|(?i:2fa|e2e|i18n|a11y|k8s|[a-z]4j|mb4)|(?:\b[sv]|[SV])\d(?:$|[^a-z\d])`)
+	numberedTerm = regexp.MustCompile(`(?i:oauth|auth|sha|md|base|utf|ed|x|ec|pkcs|aes|rsa|argon|pbkdf|[hre]s|ipv|http|tls|u?int|float|python|sqlite|psycopg|boto|urllib|arm|amd|win|route|latin|fido|web|linux)-?\d+(?:$|[^a-z\d])|(?i:2fa|e2e|i18n|a11y|k8s|[a-z]4j|mb4|argon2id|x86_64)|(?:\b[sv]|[SV])\d(?:$|[^a-z\d])`)
 )
 
 // chosen hides the word at start if it is shaped like a password and the words around it speak of access.
 // It catches what no name or table explains: the arguments of unknown programs and functions, SQL rows and prose.
 func (r *reading) chosen(start int) {
-	const shortest, longest, reach = 7, 64, 80
+	const shortest, longest = 7, 64
 	text := r.text
 	if start > 0 && !is(text, start-1, space|quote) && strings.IndexByte(":=(,", text[start-1]) < 0 {
 		return
@@ -37,7 +42,10 @@ func (r *reading) chosen(start int) {
 		return
 	}
 	value := strings.TrimRight(text[start:end], ".")
-	if !hasPasswordShape(value) || strings.HasPrefix(text[end:], " =") || strings.HasPrefix(text[end:], " :=") || isID(leadOf(text, start, r.label)) {
+	if !hasPasswordShape(value) || strings.HasPrefix(text[end:], " =") || strings.HasPrefix(text[end:], " :=") {
+		return
+	}
+	if lead := leadOf(text, start, r.label); at(text, start-1) != ':' && (endsIn(lead, idEndings) || endsIn(lead, plainLeads)) {
 		return
 	}
 	cues := accessCues
@@ -46,7 +54,7 @@ func (r *reading) chosen(start int) {
 		cues = passwordCues
 	}
 	around := before(text, start, reach) + " " + strings.ToLower(text[end:min(len(text), end+reach)]+" "+r.label[max(0, len(r.label)-reach):])
-	if signs > 0 && classesIn(value)&alphanumeric == alphanumeric && !strings.ContainsAny(value, "@#$%") || hasCue(around, cues) {
+	if signs > 0 && classesIn(value)&alphanumeric == alphanumeric && !strings.ContainsAny(value, "@#$%") || hasCue(around, cues) || hasCue(strings.ToLower(r.earlier), passwordCues) {
 		r.hide(start, start+len(value))
 	}
 }

@@ -32,6 +32,7 @@ type container struct {
 // json reads JSON from i for as long as it is JSON, and returns where it stopped. A
 // decoder would refuse the cut and the nearly valid documents that must be read too.
 func (f *finder) json(text string, i int) int {
+	defer func(outer string) { f.earlier = outer }(f.earlier)
 	open, words := make([]container, 0, 4), make([]word, 0, 8)
 	for i < len(text) {
 		switch c := text[i]; {
@@ -62,6 +63,7 @@ func (f *finder) json(text string, i int) int {
 				return f.abandon(text, i, open, words)
 			}
 			w.text, i = unescapeJSON(w.spelled, nil), min(end+1, len(text))
+			f.earlier = text[max(0, w.start-reach):w.start]
 			last := &open[len(open)-1]
 			if at(text, skip(text, i, space)) == ':' {
 				last.setKey(w.text)

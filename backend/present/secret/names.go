@@ -26,7 +26,7 @@ var (
 	doubtfulLastParts = setOf(`key keys sig signature code session sid salt pepper seed license hmac secrets tokens cookies login webhook`)
 	// keyKinds make a key a secret.
 	keyKinds = setOf(`api access account private signing license licence encryption master secret shared auth app application client admin
-		subscription service session storage consumer deploy unseal recovery ssh tls hmac jwt aes write functions preshared activation role`)
+		subscription service session storage consumer deploy unseal recovery ssh tls hmac jwt aes write functions preshared activation role wpa wep wifi record`)
 	// plainKeys are the kinds of key that only name a thing.
 	plainKeys = setOf(`issue project foreign sort partition cache public pub idempotency object parameter tag row hash range space parent s3 host`)
 	// aboutSecret end names that describe a secret without holding it.
@@ -37,7 +37,7 @@ var (
 	// aboutFirst begin names that are switches, or that count or page through something.
 	aboutFirst = setOf(`no has is use max min num ask skip show with without page next continuation`)
 	// namingNames say what a neighbouring value is for, and valueNames hold it.
-	namingNames = setOf(`name key kind selector label field element id type placeholder parameterkey optionname variable locator target path header property`)
+	namingNames = setOf(`name key kind selector label field element id type placeholder parameterkey optionname variable locator target path header property description`)
 	valueNames  = setOf(`value values val text parametervalue content input keys default data stringvalue`)
 
 	secretStarts, neighbourStarts sieve

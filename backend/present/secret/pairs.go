@@ -201,7 +201,10 @@ func (r *reading) spoken(name string, start, from int) int {
 		// The name of a stored secret.
 		return start
 	}
-	for _, filler := range []string{"is ", "is: ", "to ", "0 ", "5 ", "7 "} {
+	if level == certain && strings.HasPrefix(text[from:], "is: ") {
+		return r.value(text, from+len("is: "), certain, pairing{})
+	}
+	for _, filler := range []string{"is ", "to ", "0 ", "5 ", "7 "} {
 		if strings.HasPrefix(text[from:], filler) {
 			from += len(filler)
 		}

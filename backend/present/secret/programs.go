@@ -40,6 +40,7 @@ var uses = func() map[string][]*use {
 		{"http https xh httpie", use{logins: "-a"}},
 		{"ab", use{logins: "-A -P"}},
 		{"hey", use{logins: "-a"}},
+		{"yt-dlp youtube-dl", use{options: "-p"}},
 		{"lftp", use{logins: "-u"}},
 		{"smbclient rpcclient smbget smbcacls winexe net samba-tool", use{logins: "-U --user"}},
 		{"sshpass", use{options: "-p", wraps: true, input: true}},
@@ -134,6 +135,9 @@ var uses = func() map[string][]*use {
 		{"poetry", use{after: "config", operand: 2}},
 		{"cargo wandb", use{after: "login", operand: 1, input: true}},
 		{"snyk", use{after: "auth", operand: 1}},
+		{"vsce ovsx supabase", use{options: "-p"}},
+		{"cypress", use{options: "--key -k"}},
+		{"rclone", use{after: "config", options: "pass"}},
 		{"codecov", use{options: "-t"}},
 		{"conan", use{after: "login", options: "-p"}},
 	} {

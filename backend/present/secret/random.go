@@ -93,7 +93,7 @@ var (
 // isNamedPlain reports whether the words before a value, or else its label, call it a digest or an id.
 func isNamedPlain(text string, start int, label string) bool {
 	lead := leadOf(text, start, label)
-	return isID(lead) || hasAny(lead[max(0, len(lead)-14):], strings.Contains, digestWords) && !strings.Contains(lead, "-m ")
+	return endsIn(lead, idEndings) || hasAny(lead[max(0, len(lead)-14):], strings.Contains, digestWords) && !strings.Contains(lead, "-m ")
 }
 
 // leadOf returns the words just before a value, or else its label.
@@ -104,8 +104,8 @@ func leadOf(text string, start int, label string) string {
 	return before(text, start, 24)
 }
 
-func isID(lead string) bool {
-	return hasAny(strings.TrimRight(lead, " =:\"'"), strings.HasSuffix, idEndings)
+func endsIn(lead string, endings []string) bool {
+	return hasAny(strings.TrimRight(lead, " =:\"'"), strings.HasSuffix, endings)
 }
 
 // generated hides a run of base64 or the like if it looks like a key. It returns the run's end.

@@ -59,6 +59,8 @@ type finder struct {
 	budget, depth int
 	// cut is set if the text goes on beyond what is seen.
 	cut bool
+	// earlier is the JSON just before the string that is being read.
+	earlier string
 }
 
 func find(text string, cut bool) []span {
