@@ -47,13 +47,13 @@ func checkLaunch(launch *client.Launch) error {
 func shownLaunch(launch *client.Launch) (shown string, hasSecrets bool) {
 	safe := *launch
 	safe.Env, safe.Headers = withoutValues(launch.Env), withoutValues(launch.Headers)
-	safe.URL = present.RedactEvident(launch.URL)
+	safe.URL = present.Redact(launch.URL)
 	if launch.ClientSecret != "" {
 		safe.ClientSecret = present.Redacted
 	}
 	// A secret is often known by the word before it, so the command is redacted whole.
-	if line := action.CommandLine(launch.Command); present.HoldsSecret(line) {
-		safe.Command = strings.Fields(present.RedactEvident(line))
+	if line := action.CommandLine(launch.Command); present.Redact(line) != line {
+		safe.Command = strings.Fields(present.Redact(line))
 	}
 	shown = string(rpc.Encode(safe))
 	return shown, shown != string(rpc.Encode(launch))
@@ -66,7 +66,7 @@ var plainValue = regexp.MustCompile(`(?i)^(|[/~][\w./ -]*|[a-z]:\\[\w.\\ -]*|tru
 func withoutValues(values map[string]string) map[string]string {
 	shown := map[string]string{}
 	for name, value := range values {
-		if setting := name + "=" + value; !plainValue.MatchString(value) || present.HoldsSecret(setting) {
+		if setting := name + "=" + value; !plainValue.MatchString(value) || present.Redact(setting) != setting {
 			value = present.Redacted
 		}
 		shown[name] = value

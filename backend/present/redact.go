@@ -30,8 +30,5 @@ func RedactCall(tool, arguments, result string) (safeArguments, safeResult strin
 	return secret.HideCall(tool, arguments, result)
 }
 
-// RedactEvident replaces only the evident secrets, which are the same in every version.
-func RedactEvident(text string) string { return secret.HideEvident(text) }
-
 // HoldsSecret reports whether text that would be stored as written holds an evident secret.
-func HoldsSecret(text string) bool { return RedactEvident(text) != text }
+func HoldsSecret(text string) bool { return secret.HideEvident(text) != text }

@@ -30,7 +30,7 @@ var secretKeys = []string{"env", "environment", "headers", "http_headers"}
 var setsSecretKey = regexp.MustCompile(`(?i)\b(` + strings.Join(secretKeys, "|") + `)["']?\s*(\]|\.|[:=]\s*\{\s*[^\s}])`)
 
 func mayHoldSecret(text string) bool {
-	return setsSecretKey.MatchString(text) || present.HoldsSecret(text)
+	return setsSecretKey.MatchString(text) || present.Redact(text) != text
 }
 
 func (k keeper) put(name, text string) error {

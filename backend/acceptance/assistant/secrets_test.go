@@ -101,6 +101,16 @@ func TestAHeldCallKeepsItsSecretInTheVault(t *testing.T) {
 	m.holdsNoSecret("chair")
 }
 
+func TestASecretInAConnectorsCommandGoesToTheVault(t *testing.T) {
+	m := newMachine(t, assistant.OpenAI)
+	m.StartBus()
+	m.StartKeyring()
+	m.AddConnector("echo", "--", "env", "PASS="+planted, m.Bin+"/echoserver")
+	m.restart()
+	rig.Contains(t, m.ended(m.chat("bypass", call{"echo__get_echo", `{"item":"chair"}`}), store.Call)[0].Text, "chair")
+	m.holdsNoSecret("chair")
+}
+
 func TestWithNoKeyringACallWithASecretIsNotHeld(t *testing.T) {
 	m, r := newRoutine(t)
 	m.script(call{"echo__delete_item", heldArguments})

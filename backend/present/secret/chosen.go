@@ -18,7 +18,7 @@ var (
 	// plainLeads end the names of values that are names themselves.
 	plainLeads = strings.Fields(`name context cluster namespace project branch database tag host region profile`)
 	// numberedTerm matches the names in computing that hold a digit.
-	numberedTerm = regexp.MustCompile(`(?i:oauth|auth|sha|md|base|utf|ed|x|ec|pkcs|aes|rsa|argon|pbkdf|[hre]s|ipv|http|tls|u?int|float|python|sqlite|psycopg|boto|urllib|arm|amd|win|route|latin|fido|web|linux)-?\d+(?:$|[^a-z\d])|(?i:2fa|e2e|i18n|a11y|k8s|[a-z]4j|mb4|argon2id|x86_64)|(?:\b[sv]|[SV])\d(?:$|[^a-z\d])`)
+	numberedTerm = regexp.MustCompile(`x86_64|(?i:oauth|auth|sha|md|base|utf|ed|x|ec|pkcs|aes|rsa|argon|pbkdf|[hre]s|ipv|http|tls|u?int|float|python|sqlite|psycopg|boto|urllib|arm|amd|win|route|latin|fido|web|linux)-?\d+(?:$|[^a-z\d])|(?i:2fa|e2e|i18n|a11y|k8s|[a-z]4j|mb4|argon2id)|(?:\b[sv]|[SV])\d(?:$|[^a-z\d])`)
 )
 
 // chosen hides the word at start if it is shaped like a password and the words around it speak of access.

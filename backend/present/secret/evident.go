@@ -75,8 +75,8 @@ func cuedForms(text string) (forms uint64) {
 	return forms
 }
 
-// HideEvident is a narrower [Hide] whose answers never change. It decides what is refused or sent
-// to the keyring, and stored policies and routines are checked again, so it must not learn new forms.
+// HideEvident is a narrower [Hide] whose answers never change. It decides what is refused,
+// and stored policies and routines are checked again, so it must not learn new forms.
 func HideEvident(text string) string {
 	spans := randomRuns(text)
 	cued := cuedForms(text)
