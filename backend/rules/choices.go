@@ -91,7 +91,7 @@ func (b *Book) AllowPattern(folder, text string) error {
 		return err
 	case strings.Trim(rule.Terms[0], "*") == "":
 		return errors.New("an Allow pattern must name its program; to allow everything, use the mode Don't ask")
-	case present.Redact(rule.Pattern) != rule.Pattern:
+	case present.HoldsSecret(rule.Pattern):
 		return errors.New("the pattern seems to hold a secret, and patterns are stored as written; put * in its place")
 	}
 	project, err := b.ProjectAt(folder)
