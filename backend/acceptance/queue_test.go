@@ -80,7 +80,7 @@ func allow(m *rig.Machine, text string, answer action.Answer) {
 	p.ends(action.Allowed)
 }
 
-func rule(effect judge.Effect, target judge.Target, pattern string) store.Rule {
+func rule(effect judge.Effect, target judge.Target, pattern string) judge.Rule {
 	return judge.Rule{Source: judge.SourceUser, Effect: effect, Target: target, Pattern: pattern}
 }
 

@@ -4,12 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
 	"byleave/backend/judge"
 	"byleave/backend/org"
+	"byleave/backend/store"
 )
 
 const head = "organization = \"Acme\"\nversion = 1\n"
@@ -66,10 +66,10 @@ func TestEveryCellOfTheOrganizationByWorkspaceTable(t *testing.T) {
 		var got []string
 		for _, below := range []judge.Effect{"", "allow", "ask", "deny"} {
 			p := &org.Policy{Organization: "Acme", Version: 1, Workspaces: []org.Workspace{{Name: "w"}}}
-			if err := p.Set(org.Rule{Effect: above, Target: "tool", Pattern: "jira/create"}); err != nil {
+			if err := p.Set(judge.Rule{Effect: above, Target: "tool", Pattern: "jira/create"}); err != nil {
 				t.Fatal(err)
 			}
-			if p.Set(org.Rule{Workspace: "w", Effect: below, Target: "tool", Pattern: "jira/create"}) != nil {
+			if p.Set(judge.Rule{Workspace: "w", Effect: below, Target: "tool", Pattern: "jira/create"}) != nil {
 				got = append(got, "!")
 			} else {
 				got = append(got, string(p.Effects()("w", "jira", "create")))
@@ -87,19 +87,15 @@ func TestEveryCellOfTheOrganizationByWorkspaceTable(t *testing.T) {
 func TestAWorkspaceKnowsAProjectByFolderOrRemote(t *testing.T) {
 	home := t.TempDir()
 	project := filepath.Join(home, "code", "pay")
-	if err := os.MkdirAll(project+"/.git", 0o700); err != nil {
-		t.Fatal(err)
-	}
 	for _, remote := range []string{"git@GitHub.com:acme/billing-api.git", "https://me@github.com/acme/billing-api/", "ssh://git@github.com:22/acme/billing-api"} {
-		if err := os.WriteFile(project+"/.git/config", []byte("[remote \"origin\"]\r\n\turl = "+remote+"\r\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
 		for entry, want := range map[string]bool{
 			"github.com/acme/billing-*": true, "github.com/acme": true, "https://github.com/acme/billing-api.git": true, "~/code": true, project + "/": true,
 			"github.com/acme/billing": false, "github.com/other/*": false, "~/code/p": false,
 		} {
-			p := org.Policy{Workspaces: []org.Workspace{{Name: "w", Projects: []string{entry}}}}
-			if got := p.WorkspacesOf(org.Names(project), home) != nil; got != want {
+			v := org.Governance{Machine: &org.Machine{}, Policies: map[string]*org.Policy{"": {Workspaces: []org.Workspace{{Name: "w", Projects: []string{entry}}}}}}
+			v.Organizations = []store.Organization{v.Organization}
+			at := &judge.Place{Folder: project, Project: project, Remotes: []string{judge.RemoteName(remote)}}
+			if got := v.JudgeWorkspaces(home, nil).Holding(at) != nil; got != want {
 				t.Errorf("%s holds %s: %v", entry, remote, got)
 			}
 		}
@@ -117,7 +113,7 @@ func FuzzAPolicyThatParsesKeepsItsRulesWhenRewritten(f *testing.F) {
 		}
 		rewritten, err := p.Text()
 		again, againErr := org.Parse(rewritten)
-		if err != nil || againErr != nil || !slices.Equal(p.Rules(), again.Rules()) {
+		if err != nil || againErr != nil || !reflect.DeepEqual(p.Rules(), again.Rules()) {
 			t.Errorf("%v, %v:\n%s", err, againErr, rewritten)
 		}
 	})

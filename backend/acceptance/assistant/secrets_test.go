@@ -21,7 +21,7 @@ func (m *machine) holdsNoSecret(readable ...string) {
 	m.T.Helper()
 	copies := []string{m.Byleave("log", "--json").Exits(0).Stdout()}
 	for _, asCSV := range []bool{false, true} {
-		path, err := m.Export(client.Filter{}, asCSV)
+		path, err := m.Activity.Export(m.Home, client.Filter{}, asCSV)
 		rig.Must(m.T, err)
 		exported, err := os.ReadFile(path)
 		rig.Must(m.T, err)

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -28,8 +27,9 @@ const Patience = time.Minute
 
 // Root is the top of the repository.
 var Root = func() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	// A test starts in its package's folder.
+	here, _ := os.Getwd()
+	return here[:strings.LastIndex(here, string(filepath.Separator)+"backend")]
 }()
 
 // developerEnv is the environment from before any test replaced it, for the Go toolchain.
