@@ -135,7 +135,7 @@ func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.He
 		exact, err := rs.Runner.Models.Vault.Get(vaultID(held))
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // it stays held, as when nobody answers
 		case err == nil:
 			call.Arguments = string(exact)
 		case errors.Is(err, fs.ErrNotExist) || time.Now().UnixMilli() > held.Until:

@@ -17,7 +17,7 @@ var uses = func() map[string][]*use {
 		{"mongo mongosh mongodump mongorestore mongoexport mongoimport mongostat mongotop mongofiles cqlsh cypher-shell mycli mydumper myloader", use{options: "-p"}},
 		{"couchbase-cli cbq cbimport cbexport cbbackupmgr beeline hdbsql iotdb rabbitmqadmin", use{options: "-p"}},
 		{"nodetool", use{options: "-pw"}},
-		{"sqlcmd bcp osql isql tsql sqsh mssql-cli mosquitto_pub mosquitto_sub mosquitto_rr", use{options: "-P"}},
+		{"sqlcmd bcp osql isql tsql sqsh mssql-cli mosquitto_pub mosquitto_sub mosquitto_rr", use{options: "-P"}}, //nolint:misspell // the broker is spelled so
 		{"vsql", use{options: "-w"}},
 		{"redis-cli valkey-cli keydb-cli redis-benchmark", use{options: "-a"}},
 		{"redis-cli valkey-cli keydb-cli", use{after: "auth", operand: -1}},
@@ -29,7 +29,7 @@ var uses = func() map[string][]*use {
 		{"rabbitmqctl", use{after: "authenticate_user", operand: 2}},
 		{"neo4j-admin", use{after: "set-initial-password", operand: 1}},
 		{"influx", use{options: "-t -p"}},
-		{"mosquitto_passwd htpasswd", use{operand: 3}},
+		{"mosquitto_passwd htpasswd", use{operand: 3}}, //nolint:misspell // the broker is spelled so
 		{"htpasswd", use{after: "-nb", operand: 2}},
 		{"htpasswd", use{after: "-nbB", operand: 2}},
 		{"htpasswd", use{after: "-Bbn", operand: 2}},
