@@ -19,7 +19,7 @@ ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
-.PHONY: run build headless app frontend bindings test test-setup test-go test-window test-agents e2e bench lint clean
+.PHONY: run build headless app frontend bindings test test-setup test-frontend test-go test-window test-agents e2e bench lint clean
 .NOTPARALLEL:
 
 run:
@@ -48,13 +48,16 @@ bindings:
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund
 
-test: test-go test-window e2e test-agents
+test: test-frontend test-go test-window e2e test-agents
 
 test-setup:
 	@scripts/setup test
 
+test-frontend: $(FRONTEND_PACKAGES)
+	cd frontend && npm run --silent test
+
 test-go: test-setup build $(TEST_PACKAGES)
-	node22=$$(scripts/node22) && CONFORMANCE_NODE=$$node22 go test -race -tags webkit2_41 $(GO_PACKAGES)
+	node22=$$(scripts/node22) && CONFORMANCE_NODE=$$node22 go test -race -count 1 -tags webkit2_41 $(GO_PACKAGES)
 
 test-window: test-setup build $(TEST_PACKAGES)
 	go test -tags window -count 1 ./backend/acceptance/window
