@@ -106,6 +106,38 @@ func TestCardsInTheTerminal(t *testing.T) {
 	s.answers("esptool --port /dev/ttyUSB0 erase_flash", "s").Exits(77)
 }
 
+func TestACardTakesNoKeyBeforeItIsDrawn(t *testing.T) {
+	s := serveInTerminal(t)
+	s.answers("touch first", "n").Exits(77)
+	s.shows("nothing needs you")
+
+	// Ctrl+S with flow control on stops the terminal's output, as a slow link would.
+	tty := strings.TrimSpace(s.tmux("display-message", "-p", "#{pane_tty}"))
+	rig.Must(t, exec.Command("sh", "-c", `stty ixon < "$0"`, tty).Run())
+	s.tmux("send-keys", "C-s")
+	run := s.Byleave("run", "--", "touch", "unseen")
+	time.Sleep(2 * time.Second)
+	s.tmux("send-keys", "y", "C-q")
+	s.shows("Command: touch unseen")
+	time.Sleep(time.Second)
+	s.tmux("send-keys", "n")
+	run.Exits(77)
+}
+
+func TestAHeldKeyAnswersOneCard(t *testing.T) {
+	s := serveInTerminal(t)
+	first := s.answers("touch first", "Up")
+	second := s.Byleave("run", "--", "touch", "second")
+	s.shows("1 more waiting")
+	var hold []string
+	for range 30 {
+		hold = append(hold, "send-keys", "y", ";", "run-shell", "-d", "0.05", ";")
+	}
+	s.tmux(append(hold, "send-keys", "n")...)
+	first.Exits(0)
+	second.Exits(77)
+}
+
 func TestSlashCommandsInTheTerminal(t *testing.T) {
 	s := serveInTerminal(t)
 	s.answers("touch a", "a").Exits(0)

@@ -20,6 +20,17 @@ func shortcuts(card *present.Card) map[action.Answer]string {
 	return map[action.Answer]string{action.AnswerDeny: "n", action.AnswerOnce: "y", action.AnswerAlways: "a"}
 }
 
+// repeatDelay is longer than desktops wait, by default, before they repeat a key that is held down.
+const repeatDelay = 750 * time.Millisecond
+
+// mayBeHeld notes a key, and reports whether it could be the last one repeating. A terminal sends
+// both alike, and a held key would answer each card in turn. Keys that only move may repeat.
+func (m *model) mayBeHeld(key string) bool {
+	again := key == m.lastKey && time.Since(m.lastKeyAt) < repeatDelay
+	m.lastKey, m.lastKeyAt = key, time.Now()
+	return again && key != "up" && key != "down" && key != "tab"
+}
+
 func (m *model) answerKey(key string) {
 	card := m.card
 	switch key {

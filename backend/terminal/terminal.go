@@ -49,9 +49,13 @@ type model struct {
 	service *service.Service
 	send    func(tea.Msg)
 	cards   []*present.Card
-	// card is the one that keys answer. It was printed in full at shownAt.
+	// card is the one that keys answer. Unless it is still drawing, it has been in sight since shownAt.
 	card    *present.Card
+	drawing bool
 	shownAt time.Time
+	// lastKey was pressed, or repeated, at lastKeyAt.
+	lastKey   string
+	lastKeyAt time.Time
 	// cursor is the index of the offer that Enter would give.
 	cursor int
 	// prompt is set while the person is typing a line or confirming.
@@ -65,7 +69,10 @@ type model struct {
 	// output is what is still to be printed above the live lines.
 	output   []string
 	printing bool
-	width    int
+	// Each batch of output ends by asking where the cursor is, and the reply shows that the terminal has
+	// drawn the batch. Written is not drawn: over a slow link, megabytes can lie between the two.
+	asked, replied int
+	width          int
 }
 
 func (m *model) Init() tea.Cmd {
@@ -79,6 +86,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width = msg.Width
 	case printedMsg:
 		m.printing = false
+		m.noteDrawn()
+	case tea.CursorPositionMsg:
+		m.replied++
+		m.noteDrawn()
 	case reportMsg:
 		m.report(msg.err, msg.text)
 	case confirmMsg:
@@ -111,7 +122,16 @@ func (m *model) flush() tea.Cmd {
 	}
 	text := strings.Join(m.output, "\n")
 	m.output, m.printing = nil, true
-	return tea.Sequence(tea.Println(text), func() tea.Msg { return printedMsg{} })
+	m.asked++
+	return tea.Sequence(tea.Println(text), tea.RequestCursorPosition, func() tea.Msg { return printedMsg{} })
+}
+
+// noteDrawn starts the card's wait once all output is on the screen. For a terminal that has
+// never replied, written has to do.
+func (m *model) noteDrawn() {
+	if m.drawing && !m.printing && len(m.output) == 0 && (m.replied == 0 || m.replied >= m.asked) {
+		m.drawing, m.shownAt = false, time.Now()
+	}
 }
 
 func (m *model) print(text string) { m.output = append(m.output, text) }
@@ -148,17 +168,18 @@ func (m *model) position() int {
 }
 
 func (m *model) show(card *present.Card) {
-	m.card, m.shownAt, m.cursor = card, time.Now(), 0
+	m.card, m.drawing, m.cursor = card, true, 0
 	m.print(renderCard(card))
 }
 
 func (m *model) press(key tea.KeyPressMsg) {
+	held := m.mayBeHeld(key.String())
 	switch {
 	case m.prompt != nil:
 		m.edit(key)
 	case key.Text == "/":
 		m.prompt = &prompt{text: "/", submit: m.command}
-	case m.card != nil && time.Since(m.shownAt) >= present.SettleTime:
+	case m.card != nil && !held && !m.drawing && time.Since(m.shownAt) >= present.SettleTime:
 		m.answerKey(key.String())
 	}
 }
@@ -168,6 +189,8 @@ func (m *model) View() tea.View {
 	switch {
 	case m.prompt != nil:
 		lines = append(lines, m.prompt.line())
+	case m.card != nil && m.drawing:
+		lines = append(lines, faint.Render("Drawing the card…"))
 	case m.card != nil:
 		lines = renderOffers(m.card, m.cursor, len(m.cards)-1, m.width)
 	default:
