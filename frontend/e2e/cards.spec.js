@@ -94,6 +94,7 @@ test("the allow shortcuts need Ctrl", async ({ page, machine }) => {
   const press = async (command, ...keys) => {
     const outcome = machine.command(command);
     await expect(button(page.getByRole("article").filter({ hasText: command }), "Allow once")).toBeEnabled();
+    await page.keyboard.press("ArrowDown");
     for (const key of keys) await page.keyboard.press(key);
     return (await outcome).result;
   };
@@ -146,4 +147,25 @@ test("an edit shows its diff, and a flash its device", async ({ page, machine })
   await button(card, "Allow for this session").click();
   await flashed;
   expect((await machine.command(flash)).result).toBe("allowed");
+});
+
+test("the outcome of Try it is not shown for a later request", async ({ page, machine }) => {
+  await button(page, "Try it").click();
+  await button(page, "Deny").click();
+  await expect(page.getByText("You denied it")).toBeVisible();
+  void machine.command("rm x");
+  await button(page, "Allow once").click();
+  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  await expect(page.getByText("You denied it")).toHaveCount(0);
+});
+
+test("with a mistake in byleave.toml, it does not say that reads run", async ({ page, machine }) => {
+  machine.write("../.byleave/byleave.toml", 'permission_mode = "fast"\n');
+  expect((await machine.command("ls")).result).toBe("refused");
+  await expect(page.getByText("Nothing can run")).toBeVisible();
+  await expect(page.getByText(/Reads run|Try it/)).toHaveCount(0);
+  await expectAccessible(page);
+  machine.write("../.byleave/byleave.toml", "");
+  expect((await machine.command("ls")).result).toBe("allowed");
+  await expect(page.getByText("Reads run at once")).toBeVisible();
 });

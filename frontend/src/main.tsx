@@ -8,7 +8,9 @@ import { createRoot } from "react-dom/client";
 
 import { queryClient } from "./backend";
 import { App } from "./frame/App";
+import { dropRepeats } from "./ui/repeats";
 
+dropRepeats();
 createRoot(document.getElementById("root")!).render(
   <QueryClientProvider client={queryClient}>
     <App />

@@ -41,7 +41,7 @@ export function Transcript({ transcript: { conversation, messages }, showEarlier
       {messages.map((message) => {
         if (message.role !== "call") return <Words key={message.seq} message={message} />;
         const card = waiting.find(({ call }) => call === String(message.seq));
-        if (card) return <InlineCard key={card.digest} waiting={card} shift={shift + waiting.length} onAnswer={answer.mutate} />;
+        if (card) return <InlineCard key={card.id} waiting={card} shift={shift + waiting.length} onAnswer={answer.mutate} />;
         return message.tool !== suggestTool && <Call key={message.seq} conversation={conversation.id} call={message} />;
       })}
       <Problem error={answer.error} />
@@ -83,8 +83,8 @@ function Words({ message: { role, text } }: { message: store.Message }) {
 
 function InlineCard({ waiting, shift, onAnswer }: { waiting: desktop.Waiting; shift: number; onAnswer: (reply: Reply) => void }) {
   const card = useQuery(cardQuery(waiting)).data;
-  // Never the first: keys that are pressed in the draft must not answer it.
-  return card && <Card card={card} first={false} shift={shift} onAnswer={(answer, note) => onAnswer({ card, answer, note })} />;
+  const [note, setNote] = useState<string>();
+  return card && <Card key={card.digest} card={card} shift={shift} note={note} onNote={setNote} onAnswer={(answer) => onAnswer({ card, answer, note })} />;
 }
 
 const tones: Record<string, string> = { held: "ask", failed: "deny", denied: "deny", refused: "deny" };

@@ -1,14 +1,33 @@
-import { Check } from "lucide-react";
+import { Check, OctagonPause } from "lucide-react";
+import { useEffect } from "react";
 
+import { Identity } from "../../wailsjs/go/desktop/Frame";
 import { TryIt } from "../../wailsjs/go/desktop/NeedsYou";
 import type { desktop } from "../../wailsjs/go/models";
-import { useChange } from "../backend";
+import { useChange, useLive } from "../backend";
 import { Empty, Problem } from "../ui/Page";
 
-/** The "Try it" request. It outlives the empty state, which its own card replaces. */
-export const useTrial = () => useChange<void, desktop.Trial>(TryIt);
+/**
+ * The "Try it" request. It outlives the empty state, which its own card replaces. Its outcome is dropped
+ * once anything else waits, or it would be read as the outcome of that.
+ */
+export function useTrial(clear: boolean) {
+  const trial = useChange<void, desktop.Trial>(TryIt);
+  const { reset, isSuccess, isError } = trial;
+  useEffect(() => {
+    if (!clear && (isSuccess || isError)) reset();
+  }, [clear, isSuccess, isError, reset]);
+  return trial;
+}
 
 export function AllClear({ trial }: { trial: ReturnType<typeof useTrial> }) {
+  if (useLive("identity", Identity).data?.obstacle) {
+    return (
+      <Empty icon={OctagonPause} title="Nothing can run">
+        <p className="muted">Until the problem above is put right, every request is refused, reads too.</p>
+      </Empty>
+    );
+  }
   return (
     <Empty icon={Check} title="Nothing needs you">
       <p className="muted">Reads run at once. When an agent wants to change something, its request waits here.</p>

@@ -1,6 +1,7 @@
 import { ChevronDown, MessageSquareText } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { useEffect, useId, useRef } from "react";
+import { useId, useRef } from "react";
+import { flushSync } from "react-dom";
 
 import type { present } from "../../wailsjs/go/models";
 import { Connect } from "../connectors/Health";
@@ -23,6 +24,13 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
   const [deny, once, ...remembering] = card.offers;
   const widest = remembering.pop();
   const coversId = useId();
+  const noteField = useRef<HTMLInputElement>(null);
+
+  // Only this gives the field the focus. A reworded card comes with its note, and must not take it.
+  function addNote() {
+    flushSync(() => onNote(""));
+    noteField.current?.focus();
+  }
 
   const button = (offer: present.Offer | undefined) => {
     const key = offer && keys[offer.answer];
@@ -44,11 +52,21 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
 
   return (
     <>
-      {note !== undefined && <Note note={note} onNote={onNote} onSend={() => onAnswer("deny")} />}
+      {note !== undefined && (
+        <input
+          ref={noteField}
+          type="text"
+          className="note"
+          aria-label="Note to the agent, sent with Deny"
+          placeholder="Tell the agent why, or what to do instead. Enter denies."
+          value={note}
+          onChange={(event) => onNote(event.target.value)}
+        />
+      )}
       <div className="answers">
         {button(deny)}
         {note === undefined && (
-          <button className="button quiet add-note" title="Add a note" onClick={() => onNote("")}>
+          <button className="button quiet add-note" title="Add a note" onClick={addNote}>
             <MessageSquareText size={15} aria-hidden />
             <span className="wide-only">Add a note</span>
           </button>
@@ -84,21 +102,5 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
         </p>
       )}
     </>
-  );
-}
-
-function Note({ note, onNote, onSend }: { note: string; onNote: (note: string) => void; onSend: () => void }) {
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => input.current?.focus(), []);
-  return (
-    <input
-      ref={input}
-      type="text"
-      aria-label="Note to the agent, sent with Deny"
-      placeholder="Tell the agent why, or what to do instead. Enter denies."
-      value={note}
-      onChange={(event) => onNote(event.target.value)}
-      onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && onSend()}
-    />
   );
 }

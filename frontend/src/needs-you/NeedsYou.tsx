@@ -14,10 +14,14 @@ import { Page, Problem } from "../ui/Page";
 import { AllClear, useTrial } from "./AllClear";
 import { Card } from "./Card";
 import { answerCard, cardQuery, type Reply, useWaiting } from "./cards";
+import { rove } from "./rove";
+import { onShortcut, restFocus } from "./shortcuts";
 import { ToolReview } from "./ToolReview";
 import { useSettled } from "./useSettled";
 
 const pageSize = 20;
+
+const asOneTabStop = (list: HTMLElement | null) => (list ? rove(list) : undefined);
 
 /** Counts what waits for the person besides cards: tools to review, and members' requests. */
 export function useOtherNeeds(): number {
@@ -29,7 +33,8 @@ export function NeedsYou() {
   const [shown, setShown] = useState(pageSize);
   // Ticks are kept by digest, so a card that changes loses its tick.
   const [tickedDigests, setTicked] = useState<string[]>([]);
-  const trial = useTrial();
+  // Notes are kept by request, so a card that changes keeps its note.
+  const [notes, setNotes] = useState<Record<string, string>>({});
   const answer = useChange(async (replies: Reply[]) => {
     const results = await Promise.allSettled(replies.map(answerCard));
     // An earlier answer may have settled a later card, so one failure does not stop the rest.
@@ -44,33 +49,41 @@ export function NeedsYou() {
   const cards = useQueries({ queries: all.slice(0, shown).map(cardQuery) }).flatMap((query) => query.data ?? []);
   const ticked = cards.filter((card) => tickedDigests.includes(card.digest));
   const departures = useDepartures([...cards, ...reviews].map((card) => card.digest));
+  const clear = total + requests.length === 0;
+  const trial = useTrial(clear);
+  const give = (chosen: string, to: present.Card[]) => answer.mutate(to.map((card) => ({ card, answer: chosen, note: notes[card.id] })));
 
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
-      {total + requests.length === 0 && (
+      {clear && (
         <>
           <FirstStart />
           <AllClear trial={trial} />
         </>
       )}
-      {cards.map((card, index) => (
-        <Card
-          key={card.digest}
-          card={card}
-          first={index === 0}
-          shift={departures}
-          ticked={all.length > 1 ? ticked.includes(card) : undefined}
-          onTick={(on) => setTicked((digests) => (on ? [...digests, card.digest] : digests.filter((d) => d !== card.digest)))}
-          onAnswer={(chosen, note) => answer.mutate([{ card, answer: chosen, note }])}
-        />
-      ))}
-      {reviews.map((review) => (
-        <ToolReview key={review.connector + review.digest} review={review} shift={departures} />
-      ))}
-      {requests.map((request) => (
-        <MemberRequest key={request.id} request={request} />
-      ))}
+      {!clear && (
+        <div className="cards" ref={asOneTabStop}>
+          {cards.map((card) => (
+            <Card
+              key={card.digest}
+              card={card}
+              shift={departures}
+              ticked={all.length > 1 ? ticked.includes(card) : undefined}
+              onTick={(on) => setTicked((digests) => (on ? [...digests, card.digest] : digests.filter((d) => d !== card.digest)))}
+              note={notes[card.id]}
+              onNote={(note) => setNotes({ ...notes, [card.id]: note })}
+              onAnswer={(chosen) => give(chosen, [card])}
+            />
+          ))}
+          {reviews.map((review) => (
+            <ToolReview key={review.connector + review.digest} review={review} shift={departures} />
+          ))}
+          {requests.map((request) => (
+            <MemberRequest key={request.id} request={request} />
+          ))}
+        </div>
+      )}
       {total > shown && (
         <button className="button" onClick={() => setShown(shown + pageSize)}>
           Show more ({(total - shown).toLocaleString("en")} not shown)
@@ -86,9 +99,7 @@ export function NeedsYou() {
               </button>
             </div>
           )}
-          {ticked.length > 0 && (
-            <Together cards={ticked} onClear={() => setTicked([])} onAnswer={(chosen) => answer.mutate(ticked.map((card) => ({ card, answer: chosen })))} />
-          )}
+          {ticked.length > 0 && <Together cards={ticked} shift={departures} onClear={() => setTicked([])} onAnswer={(chosen) => give(chosen, ticked)} />}
         </div>
       )}
     </Page>
@@ -104,23 +115,35 @@ function useDepartures(digests: string[]): number {
   return seen.departures;
 }
 
-function Together({ cards, onAnswer, onClear }: { cards: present.Card[]; onAnswer: (answer: string) => void; onClear: () => void }) {
-  const row = useRef<HTMLDivElement>(null);
-  const settled = useSettled(row);
+type TogetherProps = { cards: present.Card[]; shift: number; onAnswer: (answer: string) => void; onClear: () => void };
+
+/** The bar that answers the ticked cards, by its buttons or, while it has the focus, by the shortcuts. */
+function Together({ cards, shift, onAnswer, onClear }: TogetherProps) {
+  const row = useRef<HTMLFieldSetElement>(null);
+  const settled = useSettled(row, shift);
+  const canAllow = !cards.some((card) => card.connectFirst);
+
+  function answer(chosen: string) {
+    if (!settled || !(chosen === "deny" || (chosen === "once" && canAllow))) return;
+    restFocus();
+    onAnswer(chosen);
+  }
+
   return (
-    <div className="dock-row" ref={row}>
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- its buttons give the same answers
+    <fieldset className="dock-row together" ref={row} tabIndex={-1} aria-label="Ticked cards" onKeyDown={onShortcut(answer)}>
       <span className="grow">{count(cards.length, "card")} ticked</span>
       <button className="button quiet" onClick={onClear}>
         Clear
       </button>
-      <button className="button" aria-disabled={!settled} onClick={() => settled && onAnswer("deny")}>
+      <button className="button" aria-disabled={!settled} onClick={() => answer("deny")}>
         Deny {cards.length}
       </button>
-      {!cards.some((card) => card.connectFirst) && (
-        <button className="button" aria-disabled={!settled} onClick={() => settled && onAnswer("once")}>
+      {canAllow && (
+        <button className="button" aria-disabled={!settled} onClick={() => answer("once")}>
           Allow {cards.length} once
         </button>
       )}
-    </div>
+    </fieldset>
   );
 }

@@ -9,4 +9,5 @@ export const cardQuery = ({ id, digest }: desktop.Waiting) => ({ queryKey: ["car
 
 export type Reply = { card: present.Card; answer: string; note?: string };
 
-export const answerCard = ({ card, answer, note = "" }: Reply) => Answer({ id: card.id, digest: card.digest, answer, note });
+/** A note goes only with Deny. */
+export const answerCard = ({ card, answer, note = "" }: Reply) => Answer({ id: card.id, digest: card.digest, answer, note: answer === "deny" ? note : "" });
