@@ -5,7 +5,7 @@ import { useChange, useLive } from "../backend";
 import { ago, folderName, visiblePath } from "../format";
 import { useStanding } from "../organization/useStanding";
 import { Dialog } from "../ui/Dialog";
-import { Picker } from "../ui/fields";
+import { Picker, Radio } from "../ui/fields";
 import { Facts, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 
@@ -49,7 +49,7 @@ export function DefaultMode() {
       <fieldset className="rows" aria-label="Mode of new sessions">
         {modes.map(({ value, label, runs }) => (
           <label key={value} className="mode">
-            <input type="radio" name="mode" checked={current.data === value} disabled={forbidden.includes(value)} onChange={() => setMode(value)} />
+            <Radio name="mode" checked={current.data === value} disabled={forbidden.includes(value)} onPick={() => setMode(value)} />
             <strong>{label}</strong>
             <span className="muted">{forbidden.includes(value) ? "Locked by your organization." : runs}</span>
           </label>

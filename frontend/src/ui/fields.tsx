@@ -1,6 +1,6 @@
 import { Check, ChevronDown, Search } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from "react";
 
 type TextProps = Omit<ComponentProps<"input">, "onChange"> & { label: string; value: string; onChange: (value: string) => void };
 
@@ -41,6 +41,24 @@ export function Checkbox({ label, checked, onChange }: { label: string; checked:
   );
 }
 
+const steps: Record<string, number> = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
+
+/** A radio button whose arrow keys only move, since picking may save. Space, Enter or a click picks. */
+export function Radio({ onPick, ...input }: Pick<ComponentProps<"input">, "name" | "checked" | "disabled"> & { onPick: () => void }) {
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
+    const step = steps[event.key];
+    if (step) {
+      event.preventDefault();
+      const group = [...event.currentTarget.closest("fieldset")!.querySelectorAll<HTMLElement>("[type=radio]:enabled")];
+      group.at((group.indexOf(event.currentTarget) + step) % group.length)?.focus();
+    } else if (event.key === "Enter" && !input.checked) {
+      event.preventDefault();
+      onPick();
+    }
+  }
+  return <input type="radio" {...input} onChange={onPick} onKeyDown={onKeyDown} />;
+}
+
 /** Picks one of a few options that are all in sight. */
 export function Segments({ label, value, options, onChange }: ComponentProps<typeof Picker>) {
   const name = useId();
@@ -48,7 +66,7 @@ export function Segments({ label, value, options, onChange }: ComponentProps<typ
     <fieldset className="segments" aria-label={label}>
       {options.map((option) => (
         <label key={option.value}>
-          <input type="radio" name={name} checked={option.value === value} onChange={() => onChange(option.value)} />
+          <Radio name={name} checked={option.value === value} onPick={() => onChange(option.value)} />
           <span className="button">{option.label}</span>
         </label>
       ))}
