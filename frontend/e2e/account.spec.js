@@ -18,6 +18,8 @@ test("remembered choices are listed, searched and revoked", async ({ page, machi
   await expect(rows).toHaveText([/make/]);
   await page.getByRole("searchbox").fill("NPM");
   await button(page, "Revoke npm test").click();
+  await expect(rows).toHaveText([/npm test.*Removed/]);
+  await page.getByRole("searchbox").fill("npm t");
   await expect(page.getByText("No choice matches")).toBeVisible();
   void machine.command("npm test");
   await expect(button(page, "Needs you 1")).toBeVisible();

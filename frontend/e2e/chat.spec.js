@@ -49,7 +49,16 @@ for (const format of ["Anthropic", "OpenAI"]) {
     await expect(draft(page)).toHaveValue("half a thoughXt");
     await expectAccessible(page);
 
-    await answer(cardOf(page, "create_directory"), "Allow once");
+    await expect(button(cardOf(page, "create_directory"), "Allow once")).toBeEnabled();
+    await cardOf(page, "create_directory").getByRole("heading").click();
+    await page.keyboard.down("Control");
+    await page.keyboard.down("Enter");
+    await expect(page.getByRole("article")).toHaveText([/touch denied/]);
+    await expect(button(page, "Allow once")).toBeEnabled();
+    await page.keyboard.down("Enter");
+    await page.keyboard.up("Enter");
+    await page.keyboard.press("Enter");
+    await page.keyboard.up("Control");
     await goTo(page, "Needs you");
     await expect(page.getByRole("article")).toHaveCount(1);
     await answer(cardOf(page, "touch denied"), "Deny");
@@ -221,7 +230,7 @@ test("a mode is pending until the first message, and a chat keeps its own across
   await expect(button(page, "Revoke npm test")).toBeVisible();
   await expectAccessible(page);
   await button(page, "Revoke npm test").click();
-  await expect(page.getByText("Nothing is remembered yet")).toBeVisible();
+  await expect(button(page, "Undo removing npm test")).toBeVisible();
   await pick(page, "Mode:", "Plan");
   await button(page, "Done").click();
   await expect(button(page, "Mode: Plan")).toBeVisible();

@@ -6,13 +6,14 @@ import { useChange } from "../backend";
 import { RuleList } from "../settings/RuleList";
 import { Dialog } from "../ui/Dialog";
 import { Picker, TextArea, TextField } from "../ui/fields";
-import { Problem, Section } from "../ui/Page";
+import { Section } from "../ui/Page";
 import { ConnectorRules } from "./ConnectorRules";
 
 /** The organization's rules, and each workspace's beneath them. */
 export function Ceiling({ overview }: { overview: service.Overview }) {
   const [chosen, setChosen] = useState("");
   const [editing, setEditing] = useState<service.WorkspaceView>();
+  const [removing, setRemoving] = useState(false);
   const remove = useChange(RemoveWorkspace);
   const workspace = overview.workspaces.find((w) => w.name === chosen);
   const scope = workspace?.name ?? "";
@@ -24,7 +25,7 @@ export function Ceiling({ overview }: { overview: service.Overview }) {
         <Picker label="Rules of" value={scope} options={scopes} onChange={setChosen} />
         <span className="grow" />
         {workspace && (
-          <button className="button quiet" onClick={() => remove.mutate(workspace.name)}>
+          <button className="button quiet" onClick={() => setRemoving(true)}>
             Remove workspace
           </button>
         )}
@@ -32,7 +33,6 @@ export function Ceiling({ overview }: { overview: service.Overview }) {
           {workspace ? "Edit projects" : "New workspace"}
         </button>
       </div>
-      <Problem error={remove.error} />
       {workspace && <p className="muted">It can only tighten the organization's rules. Its projects: {workspace.projects.join(", ") || "none yet"}.</p>}
 
       <Section title="Connectors" lead={overview.connectors.length === 0 && "Add one under Connectors first. You can then provide it to members and set each of its tools."}>
@@ -44,11 +44,24 @@ export function Ceiling({ overview }: { overview: service.Overview }) {
         <RuleList
           key={scope}
           rules={overview.rules.filter((rule) => rule.workspace === scope)}
+          keyOf={(rule) => `${rule.target} ${rule.pattern}`}
           canAllow={!workspace}
           add={(rule) => SetRules([{ ...rule, workspace: scope }])}
           remove={(rule) => SetRules([{ ...rule, effect: "" }])}
+          restore={(rule) => SetRules([rule])}
         />
       </Section>
+      {removing && (
+        <Dialog
+          danger
+          title={`Remove the workspace ${chosen}?`}
+          description="Its rules are erased with it, and cannot be brought back."
+          confirm="Remove"
+          change={remove}
+          onConfirm={() => remove.mutate(chosen, { onSuccess: () => setRemoving(false) })}
+          onClose={() => setRemoving(false)}
+        />
+      )}
       {editing && <WorkspaceDialog workspace={editing} onClose={() => setEditing(undefined)} />}
     </>
   );

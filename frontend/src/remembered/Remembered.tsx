@@ -1,12 +1,14 @@
 import { History } from "lucide-react";
 import { useState } from "react";
 
-import { Find, Revoke } from "../../wailsjs/go/desktop/Remembered";
-import { useChange, useLive } from "../backend";
+import { Find } from "../../wailsjs/go/desktop/Remembered";
+import { useLive } from "../backend";
 import { ago, folderName, visiblePath } from "../format";
 import { SearchField } from "../ui/fields";
 import { Empty, Facts, Page, Problem } from "../ui/Page";
+import { RemovableRow } from "../ui/Removable";
 import { useNow } from "../ui/useNow";
+import { useRevocable } from "./useRevocable";
 
 const pageSize = 100;
 
@@ -25,24 +27,29 @@ export function Choices() {
   const [text, setText] = useState("");
   const [limit, setLimit] = useState(pageSize);
   const found = useLive("choices", Find, text, limit + 1);
-  const revoke = useChange(Revoke);
   const now = useNow();
   const choices = found.data ?? [];
-  const none = found.data?.length === 0;
+  const { rows, error, forget } = useRevocable(choices.slice(0, limit));
+  const none = found.data && rows.length === 0;
+
+  function search(words: string) {
+    forget();
+    setText(words);
+  }
 
   return (
     <>
-      {(!none || text || found.isPlaceholderData) && <SearchField label="Search remembered choices" value={text} onChange={setText} />}
-      <Problem error={found.error ?? revoke.error} />
+      {(!none || text || found.isPlaceholderData) && <SearchField label="Search remembered choices" value={text} onChange={search} />}
+      <Problem error={found.error ?? error} />
       {none && (
         <Empty icon={History} title={text ? "No choice matches" : "Nothing is remembered yet"}>
           <p className="muted">{text ? "Try other words." : "Answer a card with Always allow, and it appears here."}</p>
         </Empty>
       )}
-      {choices.length > 0 && (
+      {rows.length > 0 && (
         <ul className="rows">
-          {choices.slice(0, limit).map((choice) => (
-            <li key={choice.id}>
+          {rows.map(({ key, item: choice, ...row }) => (
+            <RemovableRow key={key} row={row} verb="Revoke" what={choice.label}>
               <div className="grow">
                 <code>{choice.label}</code>
                 <Facts>
@@ -51,10 +58,7 @@ export function Choices() {
                   <span>{choice.usedAt ? `Last used ${ago(choice.usedAt, now)}` : "Not used yet"}</span>
                 </Facts>
               </div>
-              <button className="button" aria-label={`Revoke ${choice.label}`} onClick={() => revoke.mutate(choice.id)}>
-                Revoke
-              </button>
-            </li>
+            </RemovableRow>
           ))}
         </ul>
       )}

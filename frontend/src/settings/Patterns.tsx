@@ -1,12 +1,13 @@
 import { Lightbulb } from "lucide-react";
 import { useState } from "react";
 
-import { Revoke } from "../../wailsjs/go/desktop/Remembered";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
 import { count, folderName, visiblePath } from "../format";
+import { useRevocable } from "../remembered/useRevocable";
 import { TextField } from "../ui/fields";
 import { Problem, Section } from "../ui/Page";
+import { RemovableRow } from "../ui/Removable";
 import { useProjectFolder } from "./useProjectFolder";
 
 export function Patterns() {
@@ -15,24 +16,21 @@ export function Patterns() {
   const [folder, setFolder] = useProjectFolder();
   const [pattern, setPattern] = useState("");
   const add = useChange((p: { project: string; pattern: string }) => backend.AddPattern(p.project, p.pattern));
-  const remove = useChange(Revoke);
+  const { rows, error } = useRevocable(patterns.data ?? []);
 
   return (
     <Section title="Allow patterns" lead="Ordinary commands that match run without a card, in one project. A * stands for any words.">
-      {(!!patterns.data?.length || suggestions.length > 0) && (
+      {(rows.length > 0 || suggestions.length > 0) && (
         <ul className="rows">
-          {patterns.data?.map(({ id, label, project }) => (
-            <li key={id}>
+          {rows.map(({ key, item: { label, project }, ...row }) => (
+            <RemovableRow key={key} row={row} what={`the pattern ${label}`}>
               <div className="grow">
                 <code>{label}</code>
                 <p className="muted small" title={visiblePath(project)}>
                   In {folderName(project)}
                 </p>
               </div>
-              <button className="button" aria-label={`Remove the pattern ${label}`} onClick={() => remove.mutate(id)}>
-                Remove
-              </button>
-            </li>
+            </RemovableRow>
           ))}
           {suggestions.map((s) => (
             <li key={s.project + s.pattern}>
@@ -61,7 +59,7 @@ export function Patterns() {
         <TextField label="Project folder" className="mono" placeholder="~/code/app" value={folder} onChange={setFolder} />
         <button className="button">Add pattern</button>
       </form>
-      <Problem error={patterns.error ?? add.error ?? remove.error} />
+      <Problem error={patterns.error ?? add.error ?? error} />
     </Section>
   );
 }

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useChange } from "../backend";
 import { Picker } from "../ui/fields";
 import { Facts, Problem } from "../ui/Page";
+import { RemovableRow, type Removing, useRemovable } from "../ui/Removable";
 
 type Rule = { effect: string; target: string; pattern: string };
 
@@ -21,7 +22,7 @@ const targets = [
 
 const targetOf = (value: string) => targets.find((t) => t.value === value);
 
-type Props<Listed> = { rules: Listed[]; canAllow?: boolean; add: (rule: Rule) => Promise<void>; remove: (rule: Listed) => Promise<void> };
+type Props<Listed> = Removing<Listed> & { rules: Listed[]; canAllow?: boolean; add: (rule: Rule) => Promise<void> };
 
 /** Lists pattern rules, with a form to add one. */
 export function RuleList<Listed extends Rule & { addedBy?: string }>({ rules, canAllow, ...backend }: Props<Listed>) {
@@ -29,13 +30,13 @@ export function RuleList<Listed extends Rule & { addedBy?: string }>({ rules, ca
   const [target, setTarget] = useState("command");
   const [pattern, setPattern] = useState("");
   const add = useChange(backend.add);
-  const remove = useChange(backend.remove);
+  const { rows, error } = useRemovable(rules, backend);
   return (
     <>
-      {rules.length > 0 && (
+      {rows.length > 0 && (
         <ul className="rows">
-          {[...rules.entries()].map(([position, rule]) => (
-            <li key={position}>
+          {rows.map(({ key, item: rule, ...row }) => (
+            <RemovableRow key={key} row={row} what={`the rule for ${rule.pattern}`}>
               <span className="tag" data-tone={rule.effect}>
                 {effects.find((e) => e.value === rule.effect)?.label}
               </span>
@@ -46,10 +47,7 @@ export function RuleList<Listed extends Rule & { addedBy?: string }>({ rules, ca
                   {rule.addedBy && <span>Added by: {rule.addedBy}</span>}
                 </Facts>
               </div>
-              <button className="button" aria-label={`Remove the rule for ${rule.pattern}`} onClick={() => remove.mutate(rule)}>
-                Remove
-              </button>
-            </li>
+            </RemovableRow>
           ))}
         </ul>
       )}
@@ -65,7 +63,7 @@ export function RuleList<Listed extends Rule & { addedBy?: string }>({ rules, ca
         <input className="mono grow" aria-label="Rule pattern" placeholder={targetOf(target)?.example} spellCheck={false} value={pattern} onChange={(event) => setPattern(event.target.value)} />
         <button className="button">Add rule</button>
       </form>
-      <Problem error={add.error ?? remove.error} />
+      <Problem error={add.error ?? error} />
     </>
   );
 }

@@ -17,7 +17,13 @@ export function Rules() {
           <Lock size={14} aria-hidden /> Besides yours, {count(managed, "rule")} managed by your organization.
         </p>
       )}
-      <RuleList rules={rules.data ?? []} add={(rule) => backend.AddRule(rule.effect, rule.target, rule.pattern)} remove={(rule) => backend.RemoveRule(rule.id)} />
+      <RuleList
+        rules={rules.data ?? []}
+        keyOf={(rule) => rule.id}
+        add={(rule) => backend.AddRule(rule.effect, rule.target, rule.pattern)}
+        remove={(rule) => backend.RemoveRule(rule.id)}
+        restore={(rule) => backend.RestoreRule(rule.id)}
+      />
       <Problem error={rules.error} />
     </Section>
   );
