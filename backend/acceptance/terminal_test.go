@@ -138,6 +138,13 @@ func TestAHeldKeyAnswersOneCard(t *testing.T) {
 	second.Exits(77)
 }
 
+func TestTheTerminalNamesAMistakeInTheSettings(t *testing.T) {
+	s := serveInTerminal(t)
+	s.Write(s.Home+"/.byleave/byleave.toml", `permission_mode = "fast"`)
+	s.Byleave("run", "--", "ls").Exits(77)
+	s.shows("Everything is refused")
+}
+
 func TestSlashCommandsInTheTerminal(t *testing.T) {
 	s := serveInTerminal(t)
 	s.answers("touch a", "a").Exits(0)

@@ -74,10 +74,11 @@ func (m *model) answer(card *present.Card, offer present.Offer, note string) {
 }
 
 // prompt is a line being typed. With confirm, the first key ends it, and only y submits.
+// A sudden one did not follow directly on a key.
 type prompt struct {
-	label, text     string
-	secret, confirm bool
-	submit          func(text string)
+	label, text             string
+	secret, confirm, sudden bool
+	submit                  func(text string)
 }
 
 func (p *prompt) line() string {

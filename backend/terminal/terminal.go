@@ -49,13 +49,15 @@ type model struct {
 	service *service.Service
 	send    func(tea.Msg)
 	cards   []*present.Card
-	// card is the one that keys answer. Unless it is still drawing, it has been in sight since shownAt.
-	card    *present.Card
+	// card is the one that keys answer.
+	card *present.Card
+	// drawing is set until the last card or question is on the screen, where it has been since shownAt.
 	drawing bool
 	shownAt time.Time
-	// lastKey was pressed, or repeated, at lastKeyAt.
+	// lastKey was pressed, or repeated, at lastKeyAt. held is set if it was dropped as a repeat.
 	lastKey   string
 	lastKeyAt time.Time
+	held      bool
 	// cursor is the index of the offer that Enter would give.
 	cursor int
 	// prompt is set while the person is typing a line or confirming.
@@ -72,7 +74,9 @@ type model struct {
 	// Each batch of output ends by asking where the cursor is, and the reply shows that the terminal has
 	// drawn the batch. Written is not drawn: over a slow link, megabytes can lie between the two.
 	asked, replied int
-	width          int
+	// probed is how many batches came before the probe that is under way, if one is.
+	probed int
+	width  int
 }
 
 func (m *model) Init() tea.Cmd {
@@ -81,20 +85,16 @@ func (m *model) Init() tea.Cmd {
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var probe tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width = msg.Width
-	case printedMsg:
-		m.printing = false
-		m.noteDrawn()
-	case tea.CursorPositionMsg:
-		m.replied++
-		m.noteDrawn()
+	case printedMsg, tea.CursorPositionMsg, tea.TerminalVersionMsg:
+		m.noteProgress(msg)
 	case reportMsg:
 		m.report(msg.err, msg.text)
 	case confirmMsg:
-		m.print(msg.text)
-		m.prompt = &prompt{label: msg.question, confirm: true, submit: func(string) { msg.confirmed() }}
+		m.ask(msg)
 	case changedMsg:
 		count := len(m.service.Connectors.Reviews())
 		if count > m.unaccepted {
@@ -109,10 +109,21 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if msg.String() == "ctrl+c" {
 			return m, tea.Quit
 		}
+		probe = m.probe()
 		m.press(msg)
 	}
 	m.refresh()
-	return m, m.flush()
+	return m, tea.Batch(probe, m.flush())
+}
+
+// probe recovers from replies that will never come, as when the terminal was detached. A key shows that one is
+// there now, and its reply to a question of another kind shows that it has drawn all that it is going to.
+func (m *model) probe() tea.Cmd {
+	if !m.drawing || m.printing || m.probed > 0 {
+		return nil
+	}
+	m.probed = m.asked
+	return tea.RequestTerminalVersion
 }
 
 // flush prints pending output, one batch at a time so that it stays in order.
@@ -126,9 +137,17 @@ func (m *model) flush() tea.Cmd {
 	return tea.Sequence(tea.Println(text), tea.RequestCursorPosition, func() tea.Msg { return printedMsg{} })
 }
 
-// noteDrawn starts the card's wait once all output is on the screen. For a terminal that has
+// noteProgress starts the wait for keys once all output is on the screen. For a terminal that has
 // never replied, written has to do.
-func (m *model) noteDrawn() {
+func (m *model) noteProgress(msg tea.Msg) {
+	switch msg.(type) {
+	case printedMsg:
+		m.printing = false
+	case tea.CursorPositionMsg:
+		m.replied++
+	case tea.TerminalVersionMsg:
+		m.replied, m.probed = max(m.replied, m.probed), 0
+	}
 	if m.drawing && !m.printing && len(m.output) == 0 && (m.replied == 0 || m.replied >= m.asked) {
 		m.drawing, m.shownAt = false, time.Now()
 	}
@@ -168,18 +187,28 @@ func (m *model) position() int {
 }
 
 func (m *model) show(card *present.Card) {
-	m.card, m.drawing, m.cursor = card, true, 0
+	m.card, m.drawing, m.cursor, m.held = card, true, 0, false
 	m.print(renderCard(card))
 }
 
+// ask puts a question that arrives at a time of its own. Like a card, it must not take a key meant for something else.
+func (m *model) ask(msg confirmMsg) {
+	m.print(msg.text)
+	m.prompt = &prompt{label: msg.question, confirm: true, sudden: true, submit: func(string) { msg.confirmed() }}
+	m.drawing = true
+}
+
 func (m *model) press(key tea.KeyPressMsg) {
-	held := m.mayBeHeld(key.String())
+	m.held = m.mayBeHeld(key.String())
+	meant := !m.held && !m.drawing && time.Since(m.shownAt) >= present.SettleTime
 	switch {
 	case m.prompt != nil:
-		m.edit(key)
+		if meant || !m.prompt.sudden {
+			m.edit(key)
+		}
 	case key.Text == "/":
 		m.prompt = &prompt{text: "/", submit: m.command}
-	case m.card != nil && !held && !m.drawing && time.Since(m.shownAt) >= present.SettleTime:
+	case m.card != nil && meant:
 		m.answerKey(key.String())
 	}
 }
@@ -193,6 +222,9 @@ func (m *model) View() tea.View {
 		lines = append(lines, faint.Render("Drawing the card…"))
 	case m.card != nil:
 		lines = renderOffers(m.card, m.cursor, len(m.cards)-1, m.width)
+		if m.held {
+			lines = append(lines, warning.Render("That key may be held down. Wait a second, then press it again."))
+		}
 	default:
 		status := m.service.Gate.Status()
 		line := fmt.Sprintf("%s in %s · nothing needs you", status.User, status.Organization)
