@@ -161,11 +161,15 @@ test("the outcome of Try it is not shown for a later request", async ({ page, ma
 
 test("with a mistake in byleave.toml, it does not say that reads run", async ({ page, machine }) => {
   machine.write("../.byleave/byleave.toml", 'permission_mode = "fast"\n');
-  expect((await machine.command("ls")).result).toBe("refused");
   await expect(page.getByText("Nothing can run")).toBeVisible();
+  await expect(page.getByRole("alert")).toContainText(/byleave\.toml.*fast/);
+  expect((await machine.command("ls")).result).toBe("refused");
   await expect(page.getByText(/Reads run|Try it/)).toHaveCount(0);
   await expectAccessible(page);
   machine.write("../.byleave/byleave.toml", "");
+  await expect(page.getByText("Reads run. Changes wait")).toBeVisible();
   expect((await machine.command("ls")).result).toBe("allowed");
-  await expect(page.getByText("Reads run at once")).toBeVisible();
+  machine.write("../.byleave/byleave.toml", 'permission_mode = "ask_all"\n');
+  await expect(page.getByText("Even reads wait")).toBeVisible();
+  await expect(page.getByText("Reads run")).toHaveCount(0);
 });

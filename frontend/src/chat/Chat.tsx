@@ -3,12 +3,12 @@ import "./chat.css";
 import { use, useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Chat";
-import { DefaultMode } from "../../wailsjs/go/desktop/Settings";
 import type { store } from "../../wailsjs/go/models";
 import { useLive } from "../backend";
 import { ago, folderName } from "../format";
 import { Navigate } from "../frame/navigate";
 import { useWaiting } from "../needs-you/cards";
+import { useDefaultMode } from "../settings/useDefaultMode";
 import { SearchField } from "../ui/fields";
 import { Facts, Page, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
@@ -31,7 +31,7 @@ function Start({ models }: { models: store.Model[] }) {
   const [place, setPlace] = useKept<Place>("place", { folder: "", workspace: "" });
   const [pickedModel, setModel] = useKept("model", "");
   const [pickedMode, setMode] = useKept("mode", "");
-  const staged = useLive("default mode", DefaultMode).data ?? "";
+  const staged = useDefaultMode()?.mode ?? "";
   const newest = useLive("chats", backend.Find, place.workspace, "", 1).data?.[0];
   const model = [pickedModel, newest?.modelId].find((id) => models.some((m) => m.id === id)) ?? models[0]?.id;
 

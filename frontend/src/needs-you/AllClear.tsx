@@ -5,6 +5,9 @@ import { Identity } from "../../wailsjs/go/desktop/Frame";
 import { TryIt } from "../../wailsjs/go/desktop/NeedsYou";
 import type { desktop } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
+import { useStanding } from "../organization/useStanding";
+import { modes } from "../settings/Modes";
+import { useDefaultMode } from "../settings/useDefaultMode";
 import { Empty, Problem } from "../ui/Page";
 
 /**
@@ -21,7 +24,11 @@ export function useTrial(clear: boolean) {
 }
 
 export function AllClear({ trial }: { trial: ReturnType<typeof useTrial> }) {
-  if (useLive("identity", Identity).data?.obstacle) {
+  const obstacle = useLive("identity", Identity).data?.obstacle;
+  const settings = useDefaultMode();
+  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const mode = modes.find(({ value }) => value === settings?.mode && !forbidden.includes(value));
+  if (obstacle || settings?.mistake) {
     return (
       <Empty icon={OctagonPause} title="Nothing can run">
         <p className="muted">Until the problem above is put right, every request is refused, reads too.</p>
@@ -30,7 +37,10 @@ export function AllClear({ trial }: { trial: ReturnType<typeof useTrial> }) {
   }
   return (
     <Empty icon={Check} title="Nothing needs you">
-      <p className="muted">Reads run at once. When an agent wants to change something, its request waits here.</p>
+      <p className="muted">
+        A request that needs your answer waits here.
+        {mode && ` New sessions start in “${mode.label}”. ${mode.runs}`}
+      </p>
       <button className="button" onClick={() => trial.isPending || trial.mutate()}>
         Try it
       </button>

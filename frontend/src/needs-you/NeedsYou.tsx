@@ -10,6 +10,7 @@ import { FirstStart } from "../agents/FirstStart";
 import { useChange, useLive } from "../backend";
 import { count } from "../format";
 import { MemberRequest } from "../organization/Requests";
+import { useDefaultMode } from "../settings/useDefaultMode";
 import { Page, Problem } from "../ui/Page";
 import { AllClear, useTrial } from "./AllClear";
 import { Card } from "./Card";
@@ -51,11 +52,13 @@ export function NeedsYou() {
   const departures = useDepartures([...cards, ...reviews].map((card) => card.digest));
   const clear = total + requests.length === 0;
   const trial = useTrial(clear);
+  const mistake = useDefaultMode()?.mistake;
   const give = (chosen: string, to: present.Card[]) => answer.mutate(to.map((card) => ({ card, answer: chosen, note: notes[card.id] })));
 
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
+      <Problem error={mistake && `new requests are refused: ${mistake}`} />
       {clear && (
         <>
           <FirstStart />

@@ -8,6 +8,7 @@ import { Dialog } from "../ui/Dialog";
 import { Picker, Radio } from "../ui/fields";
 import { Facts, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
+import { useDefaultMode } from "./useDefaultMode";
 
 export const modes = [
   { value: "plan", label: "Plan", runs: "Reads run. Everything else is refused." },
@@ -41,7 +42,7 @@ export function useSetMode(scope: string, set: (mode: string) => Promise<void>):
 }
 
 export function DefaultMode() {
-  const current = useLive("default mode", backend.DefaultMode);
+  const current = useDefaultMode();
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
   const forbidden = useStanding()?.forbiddenModes ?? [];
   return (
@@ -49,13 +50,13 @@ export function DefaultMode() {
       <fieldset className="rows" aria-label="Mode of new sessions">
         {modes.map(({ value, label, runs }) => (
           <label key={value} className="mode">
-            <Radio name="mode" checked={current.data === value} disabled={forbidden.includes(value)} onPick={() => setMode(value)} />
+            <Radio name="mode" checked={current?.mode === value} disabled={forbidden.includes(value)} onPick={() => setMode(value)} />
             <strong>{label}</strong>
             <span className="muted">{forbidden.includes(value) ? "Locked by your organization." : runs}</span>
           </label>
         ))}
       </fieldset>
-      <Problem error={current.error} />
+      <Problem error={current?.mistake} />
       {feedback}
     </Section>
   );
