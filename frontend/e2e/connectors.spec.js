@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { join } from "node:path";
 
-import { button, expect, expectAccessible, freePort, goTo, installed, pick, root, test } from "./machine.js";
+import { button, doubleClick, expect, expectAccessible, freePort, goTo, installed, pick, root, test } from "./machine.js";
 import { listen, signInWithBrowser, startProvider } from "./provider.js";
 
 const echoServer = join(root, "build/test/bin/echoserver");
@@ -141,7 +141,13 @@ test("the HTTP side is off until it is turned on, and a key is shown once", asyn
   const status = async () => (await fetch(address, { method: "POST", headers: { authorization }, body: '{"jsonrpc":"2.0","id":1,"method":"initialize"}' })).status;
   expect(await status()).toBe(200);
   await expectAccessible(page);
-  await button(page, "Revoke the key of Cursor").click();
+  await page.getByRole("textbox").fill("Zed");
+  await button(page, "Make a key").click();
+  const keys = button(page, /^Revoke the key/);
+  await expect(keys).toHaveText(["Revoke", "Revoke"]);
+  await doubleClick(page, button(page, "Revoke the key of Cursor"), () => expect(keys).toHaveCount(1));
+  await expectAccessible(page);
+  await expect(button(page, "Revoke the key of Zed")).toBeVisible();
   await expect(page.getByText("Authorization: Bearer")).toHaveCount(0);
   expect(await status()).toBe(401);
 });

@@ -1,4 +1,4 @@
-import { button, expect, expectAccessible, freePort, goTo, test } from "./machine.js";
+import { button, doubleClick, expect, expectAccessible, goTo, test } from "./machine.js";
 
 const cardOf = (page, text) => page.getByRole("article").filter({ hasText: text });
 const settled = (page) => expect(page.locator("main [aria-disabled=true]")).toHaveCount(0);
@@ -33,14 +33,6 @@ async function addNote(page, card, text) {
 async function hold(page, key) {
   for (let repeat = 0; repeat < 8; repeat++) await page.keyboard.down(key).then(() => page.waitForTimeout(100));
   await page.keyboard.up(key);
-}
-
-/** A double click slow enough for the page to change between its halves. */
-async function doubleClick(page, target, changed) {
-  await target.click();
-  await changed();
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
 }
 
 for (const keys of ["Control+Enter", "Control+Shift+Enter"]) {
@@ -172,7 +164,7 @@ for (const [kind, { screen, remove, add, held }] of Object.entries(lists)) {
     const verdicts = () => page.evaluate((all) => Promise.all(all.map(async (text) => (await window.go.desktop.Settings.Try(text, "~/app")).verdict)), commands);
     await goTo(page, screen);
     const rows = page.getByRole("listitem").filter({ hasText: "make " });
-    await doubleClick(page, button(page, `${remove} make b`), () => expect(rows.nth(1)).toContainText(/make b.*Removed ·Undo/));
+    await doubleClick(page, button(page, `${remove} make b`), () => expect(rows.nth(1)).toContainText(/make b.*RemovedUndo/));
     await expectAccessible(page);
     expect(await verdicts()).toEqual([held, "ask", held]);
     await button(rows.nth(1), /^Undo/).click();
@@ -181,19 +173,3 @@ for (const [kind, { screen, remove, add, held }] of Object.entries(lists)) {
     expect(await verdicts()).toEqual([held, held, held]);
   });
 }
-
-test("a double click revokes one key", async ({ page }) => {
-  await goTo(page, "Connectors");
-  await page.evaluate(
-    async (port) => {
-      await window.go.desktop.Connectors.SetHTTP(port);
-      for (const name of ["One", "Two", "Three"]) await window.go.desktop.Connectors.NewKey(name);
-    },
-    await freePort(),
-  );
-  const keys = button(page, /^Revoke the key/);
-  await expect(keys).toHaveCount(3);
-  await doubleClick(page, keys.first(), () => expect(keys).toHaveCount(2));
-  await expectAccessible(page);
-  await expect(keys).toHaveCount(2);
-});

@@ -146,6 +146,14 @@ export async function pick(page, label, option) {
 
 export const goTo = (page, name) => page.getByRole("navigation").getByRole("button", { name }).click();
 
+/** A double click slow enough for the page to change between its halves. */
+export async function doubleClick(page, target, changed) {
+  await target.click();
+  await changed();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+}
+
 /** Checks what is on the screen with axe, in light and in dark. */
 export async function expectAccessible(page) {
   await page.evaluate(axe.source);

@@ -36,7 +36,7 @@ export function RemovableRow({ row: { removed, toggle }, verb = "Remove", what, 
   return (
     <li className={removed ? "removed-row" : undefined}>
       {children}
-      <output className="muted small removal">{removed && "Removed ·"}</output>
+      <output className="muted small removal">{removed && "Removed"}</output>
       <button className="button" aria-label={removed ? `Undo removing ${what}` : `${verb} ${what}`} onClick={toggle}>
         {removed ? "Undo" : verb}
       </button>
