@@ -52,9 +52,9 @@ const (
 // Rule is an Allow, Ask or Deny for whatever its pattern matches.
 type Rule struct {
 	// ID is set for a rule in the store. OrganizationID is then empty if it holds in all the user's organizations.
-	ID             string `json:"id"`
+	ID             string `json:"id,omitempty"`
 	OrganizationID string `json:"-"`
-	Source         Source `json:"source"`
+	Source         Source `json:"source,omitempty"`
 	// Workspace, if set, is the only one in which the rule holds.
 	Workspace string `json:"workspace"`
 	Effect    Effect `json:"effect"`
@@ -62,7 +62,7 @@ type Rule struct {
 	// Pattern is the pattern as it was written.
 	Pattern string `json:"pattern"`
 	// AddedBy names the agent that added the rule, if one did.
-	AddedBy string `json:"addedBy"`
+	AddedBy string `json:"addedBy,omitempty"`
 	// Terms is the pattern ready to match: a command's words, or else its
 	// alternative spellings, such as a path before and after following links.
 	Terms []string `json:"-"`

@@ -6,7 +6,7 @@ import { useState } from "react";
 
 import { Export, Latest, Problem as Trouble, Summary } from "../../wailsjs/go/desktop/Activity";
 import { useChange } from "../backend";
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Menu } from "../ui/fields";
 import { Empty, Page, Problem } from "../ui/Page";
 import { useNow } from "../ui/useNow";
@@ -26,7 +26,7 @@ export function Activity() {
   const summary = useLog(["summary"], Summary);
   const trouble = useLog(["trouble"], () => Trouble().then(() => null));
   const save = useChange((asCSV: boolean) => Export(toFilter(picked), asCSV));
-  const exportFolder = useStanding()?.exportFolder;
+  const exportFolder = useOrganization()?.exportFolder;
   const now = useNow();
   const rows = found.data ?? [];
   const filtered = Object.values(picked).some(Boolean);

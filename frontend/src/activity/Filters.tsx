@@ -1,4 +1,4 @@
-import type { client, service } from "../../wailsjs/go/models";
+import type { audit, client } from "../../wailsjs/go/models";
 import { folderName, visiblePath } from "../format";
 import { type Option, Picker, SearchField } from "../ui/fields";
 import { classes, results } from "./words";
@@ -22,7 +22,7 @@ function projects(paths: string[] = []): Option[] {
   return paths.map((value) => ({ value, label: names.indexOf(folderName(value)) === names.lastIndexOf(folderName(value)) ? folderName(value) : visiblePath(value) }));
 }
 
-export function Filters({ picked, summary, onChange }: { picked: Picked; summary?: service.Summary; onChange: (picked: Picked) => void }) {
+export function Filters({ picked, summary, onChange }: { picked: Picked; summary?: audit.Summary; onChange: (picked: Picked) => void }) {
   const pickers = [
     ["hours", "Time", labelled(periods)],
     ["agent", "Agent", named(summary?.agents)],

@@ -1,13 +1,13 @@
 import { use } from "react";
 
-import type { service } from "../../wailsjs/go/models";
+import type { audit } from "../../wailsjs/go/models";
 import { Navigate } from "../frame/navigate";
 
 const dayName = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
-const tally = ({ asked, automatic }: Omit<service.Day, "date">) => `${asked.toLocaleString("en")} asked, ${automatic.toLocaleString("en")} automatic`;
+const tally = ({ asked, automatic }: Omit<audit.Day, "date">) => `${asked.toLocaleString("en")} asked, ${automatic.toLocaleString("en")} automatic`;
 
-export function Overview({ summary: { days, askers } }: { summary: service.Summary }) {
+export function Overview({ summary: { days, askers } }: { summary: audit.Summary }) {
   const navigate = use(Navigate);
   const total = days.reduce((sum, day) => ({ asked: sum.asked + day.asked, automatic: sum.automatic + day.automatic }), { asked: 0, automatic: 0 });
   const tallest = Math.max(...days.map((day) => day.asked + day.automatic));

@@ -1,6 +1,6 @@
 import { memo, useState } from "react";
 
-import type { client } from "../../wailsjs/go/models";
+import type { audit } from "../../wailsjs/go/models";
 import { folderName } from "../format";
 import { answers, classes, deciders, outcomes, results } from "./words";
 
@@ -10,7 +10,7 @@ const exact = new Intl.DateTimeFormat("en", { dateStyle: "long", timeStyle: "lon
 
 const tones: Record<string, string> = { denied: "deny", refused: "deny", expired: "ask", held: "ask" };
 
-export const Row = memo(function Row({ entry, now }: { entry: client.Entry; now: number }) {
+export const Row = memo(function Row({ entry, now }: { entry: audit.Entry; now: number }) {
   const [open, setOpen] = useState(false);
   const time = new Date(entry.time);
   return (
@@ -30,7 +30,7 @@ export const Row = memo(function Row({ entry, now }: { entry: client.Entry; now:
   );
 });
 
-function Details({ entry }: { entry: client.Entry }) {
+function Details({ entry }: { entry: audit.Entry }) {
   const decider = deciders[entry.decided_by] ?? entry.decided_by;
   const facts = {
     Reason: entry.reason,

@@ -1,4 +1,4 @@
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Picker, TextField } from "../ui/fields";
 
 export type Place = { folder: string; workspace: string };
@@ -6,7 +6,7 @@ export type Place = { folder: string; workspace: string };
 /** Where a chat or a routine works. */
 export function PlaceFields({ place, onChange }: { place: Place; onChange: (place: Place) => void }) {
   const { folder, workspace } = place;
-  const workspaces = useStanding()?.workspaces ?? [];
+  const workspaces = useOrganization()?.workspaces ?? [];
   const options = [{ value: "", label: "No workspace" }, ...workspaces.map((name) => ({ value: name, label: name }))];
   return (
     <div className="inline-form">

@@ -1,7 +1,7 @@
 import { Check, Lock, Shield as ShieldIcon, ShieldAlert } from "lucide-react";
 import { Dialog, DropdownMenu } from "radix-ui";
 
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Choices } from "../remembered/Remembered";
 import { modes } from "../settings/Modes";
 import { Menu } from "../ui/fields";
@@ -14,7 +14,7 @@ type ShieldProps = {
 };
 
 export function Shield({ mode, pending, onPick }: ShieldProps) {
-  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
   const label = modes.find(({ value }) => value === mode)?.label ?? "Mode";
   const Icon = forbidden.includes(mode) ? Lock : mode === "bypass" ? ShieldAlert : ShieldIcon;
   return (

@@ -8,7 +8,7 @@ import { useLive } from "../backend";
 import { count } from "../format";
 import { Navigate } from "../frame/navigate";
 import { RequestButton } from "../organization/Requests";
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Empty, Page, Problem } from "../ui/Page";
 import { AddConnector } from "./AddConnector";
 import { Connector } from "./Connector";
@@ -19,7 +19,7 @@ export function Connectors({ at }: { at: string }) {
   const list = useLive("connectors", List);
   const [adding, setAdding] = useState(false);
   const navigate = use(Navigate);
-  const standing = useStanding();
+  const organization = useOrganization();
   if (!list.data) return <Problem error={list.error} />;
 
   const connectors = list.data.filter((c) => !c.adding);
@@ -28,8 +28,8 @@ export function Connectors({ at }: { at: string }) {
 
   const add = (
     <div className="actions">
-      {standing && !standing.personal && !standing.administrator && <RequestButton />}
-      {standing?.ownConnectors && (
+      {organization && !organization.personal && !organization.administrator && <RequestButton />}
+      {organization?.ownConnectors && (
         <button className="button" onClick={() => setAdding(true)}>
           Add a connector
         </button>

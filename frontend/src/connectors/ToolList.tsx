@@ -2,11 +2,11 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { Lock, LockOpen } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 
-import type { service } from "../../wailsjs/go/models";
+import type { connector } from "../../wailsjs/go/models";
 import { Picker } from "../ui/fields";
 import { isLocked, ruleOf, type Rules } from "./rules";
 
-type Tool = service.ToolPermission;
+type Tool = connector.ToolPermission;
 
 export const ruleOptions = [
   { value: "", label: "No rule" },

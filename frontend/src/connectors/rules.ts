@@ -1,6 +1,6 @@
-import type { service } from "../../wailsjs/go/models";
+import type { connector } from "../../wailsjs/go/models";
 
-type Tool = service.ToolPermission;
+type Tool = connector.ToolPermission;
 
 /** Each tool's rule: "allow", "ask" or "deny". A tool with none is absent, and "*" is every tool, future ones too. */
 export type Rules = ReadonlyMap<string, string>;

@@ -5,7 +5,7 @@ import { Identity } from "../../wailsjs/go/desktop/Frame";
 import { TryIt } from "../../wailsjs/go/desktop/NeedsYou";
 import type { desktop } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { modes } from "../settings/Modes";
 import { useDefaultMode } from "../settings/useDefaultMode";
 import { Empty, Problem } from "../ui/Page";
@@ -26,7 +26,7 @@ export function useTrial(clear: boolean) {
 export function AllClear({ trial }: { trial: ReturnType<typeof useTrial> }) {
   const obstacle = useLive("identity", Identity).data?.obstacle;
   const settings = useDefaultMode();
-  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
   const mode = modes.find(({ value }) => value === settings?.mode && !forbidden.includes(value));
   if (obstacle || settings?.mistake) {
     return (

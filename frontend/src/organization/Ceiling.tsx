@@ -1,7 +1,7 @@
 import { useState } from "react";
 
 import { RemoveWorkspace, SetRules, SetWorkspace } from "../../wailsjs/go/desktop/Organization";
-import type { service } from "../../wailsjs/go/models";
+import type { org } from "../../wailsjs/go/models";
 import { useChange } from "../backend";
 import { RuleList } from "../settings/RuleList";
 import { Dialog } from "../ui/Dialog";
@@ -10,9 +10,9 @@ import { Section } from "../ui/Page";
 import { ConnectorRules } from "./ConnectorRules";
 
 /** The organization's rules, and each workspace's beneath them. */
-export function Ceiling({ overview }: { overview: service.Overview }) {
+export function Ceiling({ overview }: { overview: org.Overview }) {
   const [chosen, setChosen] = useState("");
-  const [editing, setEditing] = useState<service.WorkspaceView>();
+  const [editing, setEditing] = useState<org.WorkspaceView>();
   const [removing, setRemoving] = useState(false);
   const remove = useChange(RemoveWorkspace);
   const workspace = overview.workspaces.find((w) => w.name === chosen);
@@ -67,7 +67,7 @@ export function Ceiling({ overview }: { overview: service.Overview }) {
   );
 }
 
-function WorkspaceDialog({ workspace, onClose }: { workspace: service.WorkspaceView; onClose: () => void }) {
+function WorkspaceDialog({ workspace, onClose }: { workspace: org.WorkspaceView; onClose: () => void }) {
   const [name, setName] = useState(workspace.name);
   const [projects, setProjects] = useState(workspace.projects.join("\n"));
   const save = useChange(() => SetWorkspace(name, projects.split("\n")));

@@ -3,13 +3,13 @@ import { DropdownMenu } from "radix-ui";
 import { useState } from "react";
 
 import { SetConnector, SetRules } from "../../wailsjs/go/desktop/Organization";
-import type { service } from "../../wailsjs/go/models";
+import type { org } from "../../wailsjs/go/models";
 import { useChange } from "../backend";
 import { ruleOptions, ToolRows } from "../connectors/ToolList";
 import { Menu, Picker, Segments } from "../ui/fields";
 import { Problem } from "../ui/Page";
 
-type Tool = service.ToolView;
+type Tool = org.ToolView;
 
 const treatments = [
   { value: "", label: "Not provided" },
@@ -22,7 +22,7 @@ const styles = [
   { value: "custom", label: "Custom" },
 ];
 
-export function ConnectorRules({ connector, workspace }: { connector: service.ConnectorView; workspace: string }) {
+export function ConnectorRules({ connector, workspace }: { connector: org.ConnectorView; workspace: string }) {
   const [opened, setOpened] = useState(false);
   const treat = useChange((treatment: string) => SetConnector(connector.name, treatment));
   const set = useChange((change: { tools: Tool[]; effect: string }) => SetRules(change.tools.map(({ pattern }) => ({ workspace, effect: change.effect, target: "tool", pattern }))));

@@ -4,7 +4,7 @@ import { Building2 } from "lucide-react";
 import { useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Organization";
-import type { service } from "../../wailsjs/go/models";
+import type { org } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
 import { ago, count } from "../format";
 import { Dialog } from "../ui/Dialog";
@@ -18,14 +18,14 @@ import { NewOrganizationDialog } from "./New";
 import { People } from "./People";
 import { Publish } from "./Publish";
 import { RequestButton } from "./Requests";
-import { useStanding } from "./useStanding";
+import { useOrganization } from "./useOrganization";
 
 export function Organization() {
-  const standing = useStanding();
+  const organization = useOrganization();
   const [joining, setJoining] = useState(false);
   const [creating, setCreating] = useState(false);
-  if (!standing) return null;
-  if (standing.personal) {
+  if (!organization) return null;
+  if (organization.personal) {
     return (
       <Page title="Organization">
         <Empty icon={Building2} title="Personal is yours alone">
@@ -44,56 +44,56 @@ export function Organization() {
       </Page>
     );
   }
-  const lead = standing.administrator ? (standing.joined ? "Your changes take effect when you publish them." : "Your changes take effect here at once, and elsewhere when you publish.") : "You are a member.";
+  const lead = organization.administrator ? (organization.joined ? "Your changes take effect when you publish them." : "Your changes take effect here at once, and elsewhere when you publish.") : "You are a member.";
   return (
-    <Page title={standing.name} lead={lead}>
-      {standing.joined && <PolicyState standing={standing} />}
-      {standing.administrator ? <Administration joined={standing.joined} /> : <Membership standing={standing} />}
+    <Page title={organization.name} lead={lead}>
+      {organization.joined && <PolicyState organization={organization} />}
+      {organization.administrator ? <Administration joined={organization.joined} /> : <Membership organization={organization} />}
     </Page>
   );
 }
 
-function PolicyState({ standing }: { standing: service.Standing }) {
+function PolicyState({ organization }: { organization: org.Summary }) {
   const refresh = useChange(backend.Refresh);
   const now = useNow();
   return (
     <>
       <div className="notice">
         <span className="grow">
-          <strong>Policy version {standing.version}</strong> <span className="muted">confirmed {ago(standing.checkedAt, now)}</span>
+          <strong>Policy version {organization.version}</strong> <span className="muted">confirmed {ago(organization.checkedAt, now)}</span>
         </span>
         <button className="button" aria-busy={refresh.isPending} onClick={() => refresh.mutate()}>
           Check now
         </button>
       </div>
-      <Problem error={standing.problem} />
+      <Problem error={organization.problem} />
     </>
   );
 }
 
-function Membership({ standing }: { standing: service.Standing }) {
+function Membership({ organization }: { organization: org.Summary }) {
   const [leaving, setLeaving] = useState(false);
   const leave = useChange(backend.Leave);
   return (
     <>
       <ul className="rows">
-        <li>{count(standing.managedRules, "rule")} managed by your organization. No card overrides them.</li>
-        {standing.forbiddenModes.length > 0 && <li>Some modes are locked. Settings shows which.</li>}
-        {standing.noRemembering && <li>Answers are not remembered, so changes ask every time.</li>}
-        {!standing.ownConnectors && <li>You can use only the connectors that it provides.</li>}
-        {standing.exportFolder && <li>Your activity here is copied to {standing.exportFolder}.</li>}
+        <li>{count(organization.managedRules, "rule")} managed by your organization. No card overrides them.</li>
+        {organization.forbiddenModes.length > 0 && <li>Some modes are locked. Settings shows which.</li>}
+        {organization.noRemembering && <li>Answers are not remembered, so changes ask every time.</li>}
+        {!organization.ownConnectors && <li>You can use only the connectors that it provides.</li>}
+        {organization.exportFolder && <li>Your activity here is copied to {organization.exportFolder}.</li>}
       </ul>
       <div className="actions">
         <RequestButton />
-        {standing.canLeave && (
+        {organization.canLeave && (
           <button className="button quiet" onClick={() => setLeaving(true)}>
-            Leave {standing.name}…
+            Leave {organization.name}…
           </button>
         )}
       </div>
       {leaving && (
         <Dialog
-          title={`Leave ${standing.name}?`}
+          title={`Leave ${organization.name}?`}
           description="You go back to Personal, and need an invitation to join again."
           confirm="Leave"
           danger

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
 import { ago, folderName, visiblePath } from "../format";
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Dialog } from "../ui/Dialog";
 import { Picker, Radio } from "../ui/fields";
 import { Facts, Problem, Section } from "../ui/Page";
@@ -44,7 +44,7 @@ export function useSetMode(scope: string, set: (mode: string) => Promise<void>):
 export function DefaultMode() {
   const current = useDefaultMode();
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
-  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
   return (
     <Section title="Mode of new sessions" lead="Sessions that have already started keep theirs.">
       <fieldset className="rows" aria-label="Mode of new sessions">
@@ -89,7 +89,7 @@ export function Sessions() {
 
 function SessionMode({ id, agent, mode }: { id: string; agent: string; mode: string }) {
   const [setMode, feedback] = useSetMode("this session", (chosen) => backend.SetSessionMode(id, chosen));
-  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
   const options = modes.filter(({ value }) => value === mode || !forbidden.includes(value));
   return (
     <>

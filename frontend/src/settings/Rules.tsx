@@ -3,13 +3,13 @@ import { Lock } from "lucide-react";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useLive } from "../backend";
 import { count } from "../format";
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Problem, Section } from "../ui/Page";
 import { RuleList } from "./RuleList";
 
 export function Rules() {
   const rules = useLive("rules", backend.Rules);
-  const managed = useStanding()?.managedRules;
+  const managed = useOrganization()?.managedRules;
   return (
     <Section title="Ask and Deny rules" lead="They outrank every mode and remembered choice, and outlast sign-out.">
       {!!managed && (
