@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"strings"
@@ -32,7 +33,7 @@ func TestEveryDecisionIsLoggedWithWhoMadeIt(t *testing.T) {
 	var got []string
 	for _, e := range m.Log() {
 		got = append(got, fmt.Sprint(e.Agent, " ", e.Class, " ", e.Result, " ", e.DecidedBy, " ", e.Line, " ", e.Answer))
-		if len(e.Detail) > 5000 || strings.Contains(e.Detail+e.Summary, "\x1b") || len(e.Digest) != 64 {
+		if len(e.Detail) > 5000 || strings.Contains(e.Detail+e.Summary, "\x1b") || len(e.Digest) != sha256.Size {
 			t.Errorf("row %d is not bounded, escaped and digested", e.Seq)
 		}
 	}

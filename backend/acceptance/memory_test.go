@@ -179,13 +179,13 @@ func TestAProjectChoiceHoldsInEveryWorktree(t *testing.T) {
 	}
 }
 
-func TestASessionsProjectIsFixedWhenItStarts(t *testing.T) {
+func TestAProjectsChoiceDoesNotFollowTheSessionOutOfIt(t *testing.T) {
 	m := rig.New(t).Start()
 	allow(m, "npm test", project)
 	m.Write(m.Home+"/other/file", "")
 	moved := caller(m)
 	moved.Folder = m.Home + "/other"
-	request(m, moved, command("npm test")).ends(action.Allowed)
-	moved.Session = "two"
 	request(m, moved, command("npm test")).asks(m)
+	moved.Session = "two"
+	request(m, moved, command("cd ../app && npm test")).ends(action.Allowed)
 }

@@ -15,17 +15,18 @@ const (
 	ModeAskAll      Mode = "ask_all"
 	ModeManual      Mode = "manual"
 	ModeAcceptEdits Mode = "accept_edits"
+	ModeContained   Mode = "contained"
 	ModeBypass      Mode = "bypass"
 )
 
 // Modes lists every mode.
-var Modes = []Mode{ModePlan, ModeAskAll, ModeManual, ModeAcceptEdits, ModeBypass}
+var Modes = []Mode{ModePlan, ModeAskAll, ModeManual, ModeAcceptEdits, ModeContained, ModeBypass}
 
 // ParseMode reads a mode's setting name, in any letter case.
 func ParseMode(name string) (Mode, error) {
 	mode := Mode(strings.ToLower(strings.TrimSpace(name)))
 	if !slices.Contains(Modes, mode) {
-		return "", fmt.Errorf("%q is not a mode; use plan, ask_all, manual, accept_edits or bypass", name)
+		return "", fmt.Errorf("%q is not a mode; use plan, ask_all, manual, accept_edits, contained or bypass", name)
 	}
 	return mode, nil
 }
@@ -41,6 +42,8 @@ func (m Mode) Label() string {
 		return "Ask before changes"
 	case ModeAcceptEdits:
 		return "Auto-approve file edits"
+	case ModeContained:
+		return "Contained"
 	case ModeBypass:
 		return "Don't ask"
 	}

@@ -69,6 +69,8 @@ type Part struct {
 
 	// Private marks the read of one secret: the file Paths[0] or, with no Paths, what Text names, such as a variable.
 	Private bool
+	// Searched is set for a private file that a search of its folder would come upon.
+	Searched bool
 	// Guarded completes "It …" when the part touches the gate's own footing.
 	Guarded string
 	// ProjectEdit is set when the part only writes literal paths inside the project.
@@ -80,7 +82,9 @@ type Part struct {
 	// OutwardWhy completes "It …".
 	Outward    bool
 	OutwardWhy string
-	Flash      *Flash
+	// LooksOutside is set on a read that asks a service or uses credentials, which a sandbox would keep from it.
+	LooksOutside bool
+	Flash        *Flash
 	// Scripts holds the project's text that the part would run, in the order in which it is reached.
 	Scripts []Script
 }

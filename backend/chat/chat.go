@@ -65,7 +65,7 @@ func (c Chats) Send(message Outgoing) (string, error) {
 // begin returns the job of a chat that its first message will create.
 func (c Chats) begin(first Outgoing) (job assistant.Job, err error) {
 	state := c.Rules.Current()
-	job = c.job(store.Conversation{ID: uuid.NewString(), Title: titleOf(first.Text), Workspace: first.Workspace, Mode: c.Rules.DefaultMode(state)})
+	job = c.job(store.Conversation{ID: uuid.NewString(), Title: titleOf(first.Text), Workspace: first.Workspace, Mode: cmp.Or(c.Rules.OwnMode(first.Folder), c.Rules.DefaultMode(state))})
 	if job.Conversation.Folder, err = c.Rules.WorkPlace(first.Folder, first.Workspace); err != nil {
 		return job, err
 	}
@@ -91,7 +91,8 @@ func (c Chats) resume(id string) (assistant.Job, error) {
 func (c Chats) host(job *assistant.Job) (err error) {
 	id := job.Conversation.ID
 	job.Session, err = c.Desk.Host(job.Who, job.Caller(), gate.Hosting{
-		Mode: job.Conversation.Mode, SaveMode: func(tx *store.Tx, mode action.Mode) { tx.SetChatMode(id, mode) },
+		Mode: job.Conversation.Mode, OfProject: job.Conversation.Mode == c.Rules.OwnMode(job.Conversation.Folder),
+		SaveMode: func(tx *store.Tx, mode action.Mode) { tx.SetChatMode(id, mode) },
 	})
 	return err
 }

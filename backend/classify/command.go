@@ -232,6 +232,7 @@ func (c *command) weigh(effect *program.Effect) {
 func (c *command) takeFacts(effect *program.Effect) {
 	c.empties, c.runsCode = c.empties || effect.Empties, c.runsCode || effect.RunsComputed
 	c.reveals, c.variables = cmp.Or(c.reveals, effect.Reveals), append(c.variables, effect.Variables...)
+	c.part.LooksOutside = c.part.LooksOutside || effect.LooksOutside
 	if effect.Outward != "" {
 		c.actOutward(effect.Outward)
 	}

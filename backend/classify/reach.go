@@ -109,31 +109,34 @@ func (r *reach) read(path action.Path, role program.Role, settled bool) {
 	switch {
 	case !opens(role):
 	case (!settled || r.env.Blind) && place.PrivateByName(path):
-		r.addPrivate(path, settled)
+		r.addPrivate(path, settled, false)
 	case reachesBelow(role):
 		filter := r.filter
 		if filter.Hidden = filter.Hidden || role != program.Skim; role == program.Move || role == program.Link {
 			filter.Depth = 1 // what lies deeper keeps its name, and stays private
 		}
 		for _, found := range r.finder.PrivateIn(path, r.from.dirs[0], filter) {
-			r.addPrivate(found, settled)
+			r.addPrivate(found, settled, settled && found.Given != path.Given && (role == program.Search || role == program.Skim))
 		}
 	case r.finder.Private(path):
-		r.addPrivate(path, settled)
+		r.addPrivate(path, settled, false)
 	}
 }
 
-func (r *reach) addPrivate(path action.Path, settled bool) {
+func (r *reach) addPrivate(path action.Path, settled, searched bool) {
 	j := r.job
 	var key string
 	if settled {
 		key = fileKey(action.KindRead, path.Resolved)
 	}
 	if !j.firstSight(key + path.Given) {
+		if i := slices.IndexFunc(j.private, func(p action.Part) bool { return p.Searched && p.Text == path.Given }); i >= 0 && !searched {
+			j.private[i].Searched = false
+		}
 		return
 	}
 	j.private = append(j.private, action.Part{
-		Kind: action.KindRead, Class: action.Read, Private: true, Text: path.Given,
+		Kind: action.KindRead, Class: action.Read, Private: true, Searched: searched, Text: path.Given,
 		Why: "reads a file that may hold secrets", Key: key, Paths: []action.Path{path},
 	})
 	if !r.remote {

@@ -102,6 +102,8 @@ type Check struct {
 	Verdict string          `json:"verdict"`
 	Answers []action.Answer `json:"answers"`
 	Reason  string          `json:"reason"`
+	// Contained is set for what would run in the sandbox.
+	Contained bool `json:"contained,omitempty"`
 	// Line is the line of the decision table, and Source who or what set it.
 	Line   int         `json:"line"`
 	Source string      `json:"source"`
@@ -140,7 +142,6 @@ type PolicyStatus struct {
 	Problem    string `json:"problem,omitempty"`
 }
 
-
 // Filter picks rows of the log. An empty field picks any.
 type Filter struct {
 	Text      string `json:"text,omitempty"`
@@ -149,7 +150,7 @@ type Filter struct {
 	Project   string `json:"project,omitempty"`
 	Class     string `json:"class,omitempty"`
 	Result    string `json:"result,omitempty"`
-	Session string `json:"session,omitempty"`
+	Session   string `json:"session,omitempty"`
 	// Since is in Unix milliseconds, and After is a row's number.
 	Since          int64  `json:"since,omitempty"`
 	After          int64  `json:"-"`

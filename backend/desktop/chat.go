@@ -53,6 +53,9 @@ func (c *Chat) Send(message chat.Outgoing) (string, error) {
 // Stop ends the run of a chat or a routine.
 func (c *Chat) Stop(id string) { c.app.assistant.Runner.Stop(id) }
 
+// ProjectMode returns the mode of a new chat in a folder, if its project has one of its own.
+func (c *Chat) ProjectMode(folder string) string { return string(c.app.service.Rules.OwnMode(folder)) }
+
 // SetMode changes a chat's mode.
 func (c *Chat) SetMode(id, mode string) error {
 	return c.app.assistant.Chats.SetMode(id, action.Mode(mode))

@@ -25,6 +25,22 @@ func (s *Settings) SetDefaultMode(mode string) error {
 	return s.app.service.Rules.SetDefaultMode(action.Mode(mode))
 }
 
+// ProjectModes lists the projects that have a mode of their own.
+func (s *Settings) ProjectModes() ([]store.Choice, error) { return s.app.service.Rules.ProjectModes() }
+
+// SetProjectMode gives the project that holds a folder its own mode of new sessions.
+func (s *Settings) SetProjectMode(folder, mode string) error {
+	return s.app.service.Rules.SetProjectMode(folder, action.Mode(mode))
+}
+
+// SandboxObstacle says why Contained cannot be used on this machine, or returns "".
+func (s *Settings) SandboxObstacle() string {
+	if err := s.app.service.Rules.TestSandbox(); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
 // Sessions lists the live sessions.
 func (s *Settings) Sessions() []gate.SessionInfo { return s.app.service.Desk.Sessions() }
 

@@ -129,8 +129,8 @@ func (r *request) newChoices(answer action.Answer) (choices []store.Choice) {
 		digest  judge.Digest
 	}
 	seen := map[scope]bool{}
-	for _, part := range r.asking() {
-		at := scope{digest: r.state.Memory.Digest(part.Key)}
+	for part, digest := range r.asking {
+		at := scope{digest: digest}
 		if answer == action.AnswerProject {
 			at.project = part.Project
 		}

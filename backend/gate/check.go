@@ -16,9 +16,10 @@ const partTextLimit = 200
 // Check says what Ask would decide, in the given mode if there is one. It runs
 // nothing, logs nothing and starts no session.
 func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client.Check {
-	r, state := g.admit(req, false)
-	r.mode = cmp.Or(mode, r.mode)
-	r.look(ctx)
+	r, state := g.admit(ctx, req, false)
+	if mode != "" {
+		r.mode, r.elsewhere = mode, ""
+	}
 	r.decide(state)
 
 	d := r.decision
@@ -26,7 +27,8 @@ func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client
 		// What cannot be read is of the strictest class.
 		Class:   cmp.Or(r.class(), action.Destructive),
 		Verdict: d.Verdict.String(), Answers: append([]action.Answer{}, d.Answers...),
-		Reason: present.EscapeLine(d.Reason), Line: int(d.Line), Source: d.Source, Parts: make([]client.CheckPart, len(d.Parts)),
+		Reason: present.EscapeLine(d.Reason), Line: int(d.Line), Source: d.Source, Contained: d.Contained && d.Verdict != action.Refuse,
+		Parts: make([]client.CheckPart, len(d.Parts)),
 	}
 	for i, ruling := range d.Parts {
 		part := &r.finding.parts[i]

@@ -65,7 +65,7 @@ func (d *Desk) SetSessionMode(id string, picked action.Mode) error {
 		}
 	}})
 	if err == nil {
-		s.revise(func(t *terms) { t.mode, t.stored = mode, s.saveMode == nil })
+		s.revise(func(t *terms) { t.mode, t.stored, t.open, t.elsewhere = mode, s.saveMode == nil, false, "" })
 		g.opts.Changed.Notify()
 	}
 	return err
@@ -76,6 +76,8 @@ type Hosting struct {
 	// Mode is the one that was kept for it, or empty for that of new sessions. SaveMode keeps a change.
 	Mode     action.Mode
 	SaveMode func(*store.Tx, action.Mode)
+	// OfProject is set if Mode is the project's own, which loosens nothing outside it.
+	OfProject bool
 	// Routine, if set, is the list that it is judged by. What would ask is then Held,
 	// unless HeldUntil gives it a card after all, which lasts until then.
 	Routine   *judge.Routine
@@ -90,7 +92,12 @@ func (d *Desk) Host(who judge.Identity, c action.Caller, h Hosting) (*Session, e
 	}
 	s := newSession(state, sessionID(state, &c, 0, true), &c)
 	s.heldUntil, s.saveMode = h.HeldUntil, h.SaveMode
-	s.terms.Store(&terms{mode: cmp.Or(h.Mode, d.g.opts.Rules.DefaultMode(state)), routine: h.Routine})
+	usual := d.g.opts.Rules.DefaultMode(state)
+	t := &terms{mode: cmp.Or(h.Mode, usual), routine: h.Routine}
+	if h.OfProject {
+		t.elsewhere = usual
+	}
+	s.terms.Store(t)
 	s = d.g.list(s)
 	s.lastHeard.Store(time.Now().UnixMilli())
 	return s, nil

@@ -62,7 +62,7 @@ func (e ending) outcome() Outcome {
 	case action.Cancelled:
 		message = "Byleave cancelled the request because " + e.reason + ", so it did not run. Ask again if it is still needed."
 	}
-	return Outcome{action.Outcome{Result: e.result, Message: message}, e.answer, nil}
+	return Outcome{Outcome: action.Outcome{Result: e.result, Message: message}, Answer: e.answer}
 }
 
 // commit logs the ending, and returns what the caller is told. An allow that
@@ -92,7 +92,7 @@ func (e ending) commit(ctx context.Context) (Outcome, error) {
 // released follows the commit of an allow.
 func (e ending) released(ctx context.Context, seq int64) Outcome {
 	if e.answer == action.AnswerSession {
-		e.session.allow(e.state.Memory, e.asking())
+		e.session.allow(e.asking)
 		e.g.Reconsider()
 	}
 	if ctx.Err() != nil && !errors.As(context.Cause(ctx), new(*denial)) {
@@ -102,6 +102,7 @@ func (e ending) released(ctx context.Context, seq int64) Outcome {
 	}
 	e.g.created.note(e.session, e.finding.parts)
 	outcome := e.outcome()
+	outcome.Contained, outcome.Hidden = e.decision.Contained, e.decision.Hidden
 	outcome.Approval = &Approval{e.session, e.Action.Connector, e.Action.Tool.Name, seq}
 	if e.decidedBy != byPerson {
 		outcome.Unvouched = e.decision.Unvouched(&e.facts)

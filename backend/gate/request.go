@@ -43,6 +43,9 @@ type Outcome struct {
 	action.Outcome
 	// Answer is empty unless a person gave one.
 	Answer action.Answer
+	// Contained is set for an allowed command that may run only in the sandbox, with the files in Hidden hidden.
+	Contained bool
+	Hidden    []string
 	// Approval is set if the action was allowed.
 	Approval *Approval
 }
@@ -68,8 +71,8 @@ type request struct {
 	id      string
 	arrived time.Time
 	session *Session
-	// mode is the session's when the request arrived: a change is for later actions.
-	mode action.Mode
+	// mode and elsewhere are the session's when the request arrived: a change is for later actions.
+	mode, elsewhere action.Mode
 
 	finding finding
 	// state, facts, tool and decision are those of the latest decision.
@@ -85,22 +88,32 @@ type request struct {
 // Ask judges an action, waiting for a person if need be. The action may go ahead
 // only if the result is Allowed. Ending ctx withdraws the request.
 func (g *Gate) Ask(ctx context.Context, req *Request) Outcome {
-	r, state := g.admit(req, true)
-	r.look(ctx)
+	r, state := g.admit(ctx, req, true)
 	if outcome, ended := r.conclude(ctx, state); ended {
 		return outcome
 	}
 	return r.wait(ctx)
 }
 
-func (g *Gate) admit(req *Request, startSession bool) (*request, *rules.State) {
+// admit finds a request its session, and takes the first look at it.
+func (g *Gate) admit(ctx context.Context, req *Request, startSession bool) (*request, *rules.State) {
 	state := g.opts.Rules.Current()
 	r := &request{Request: req, g: g, id: uuid.NewString(), arrived: time.Now(), session: req.Session}
 	if r.session == nil {
 		r.session = g.sessionFor(state, &req.Caller, startSession)
 	}
-	if r.mode = r.session.terms.Load().mode; startSession {
+	if startSession {
 		r.session.lastHeard.Store(r.arrived.UnixMilli())
+	}
+	terms := r.session.terms.Load()
+	if r.look(ctx); terms.open {
+		terms = r.session.settleMode(state)
+	}
+	r.mode, r.elsewhere = terms.mode, terms.elsewhere
+	select {
+	case <-state.Replaced():
+		state = g.opts.Rules.Current()
+	default:
 	}
 	return r, state
 }
@@ -113,7 +126,7 @@ func (r *request) decide(state *rules.State) {
 	}
 	terms := r.session.terms.Load()
 	r.state, r.facts = state, judge.Case{
-		Parts: r.finding.parts, Mode: r.mode, Origin: r.finding.origin, Workspace: r.Caller.Workspace,
+		Parts: r.finding.parts, Mode: r.mode, ModeElsewhere: r.elsewhere, Origin: r.finding.origin, Workspace: r.Caller.Workspace,
 		Allowed: terms.allowed, Routine: terms.routine, Tool: r.tool.ToolState,
 	}
 	if fault != nil {
@@ -181,15 +194,14 @@ func (r *request) continues() bool {
 	return c != nil && c.session == r.session && c.connector == r.Action.Connector && c.tool == r.Action.Tool.Name
 }
 
-// asking lists the parts that need the answer. What is remembered comes from
-// these, the gate's own copy, and never from a reply.
-func (r *request) asking() (parts []*judge.Part) {
+// asking yields the parts that need the answer, each with the digest that it would be
+// remembered by. What is remembered comes from these, the gate's own copy, and never from a reply.
+func (r *request) asking(yield func(*judge.Part, judge.Digest) bool) {
 	for i, ruling := range r.decision.Parts {
-		if ruling.Verdict == action.Ask {
-			parts = append(parts, &r.finding.parts[i])
+		if ruling.Verdict == action.Ask && !yield(&r.finding.parts[i], r.state.Memory.Digest(ruling.Key)) {
+			return
 		}
 	}
-	return parts
 }
 
 // project is where the part that decided acts, or else where the session began.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -44,6 +45,10 @@ type Session struct {
 // terms are what the person has settled for a session. They are replaced, never changed.
 type terms struct {
 	mode action.Mode
+	// open is set until the project is known, whose own default may take the place of mode.
+	// elsewhere is then the one that it replaced.
+	open      bool
+	elsewhere action.Mode
 	// stored is set once the store holds the mode of an outside session.
 	stored  bool
 	routine *judge.Routine
@@ -76,14 +81,26 @@ func (s *Session) revise(change func(*terms)) {
 	}
 }
 
+// settleMode gives a new session its project's own mode, if that has one.
+func (s *Session) settleMode(state *rules.State) *terms {
+	if origin := s.origin.Load(); origin != nil {
+		s.revise(func(t *terms) {
+			if own := state.ProjectMode(origin.Project).Mode; t.open && own != "" {
+				t.mode, t.elsewhere = own, t.mode
+			}
+			t.open = false
+		})
+	}
+	return s.terms.Load()
+}
+
 // allow remembers parts until the session ends.
-func (s *Session) allow(memory *judge.Memory, parts []*judge.Part) {
+func (s *Session) allow(parts iter.Seq2[*judge.Part, judge.Digest]) {
 	s.revise(func(t *terms) {
 		allowed, tools := map[judge.Digest]bool{}, map[judge.Digest][2]string{}
 		maps.Copy(allowed, t.allowed)
 		maps.Copy(tools, t.tools)
-		for _, part := range parts {
-			digest := memory.Digest(part.Key)
+		for part, digest := range parts {
 			if allowed[digest] = true; part.Kind == action.KindTool {
 				tools[digest] = [2]string{part.Connector, part.Tool}
 			}

@@ -83,7 +83,7 @@ func (g *Gate) sessionFor(state *rules.State, c *action.Caller, start bool) *Ses
 	s := newSession(state, id, c)
 	stored, err := g.opts.Store.SessionMode([]byte(id))
 	s.process, s.born, s.fault = c.Process, born, cmp.Or(err, state.SettingsError())
-	s.terms.Store(&terms{mode: cmp.Or(stored, g.opts.Rules.DefaultMode(state)), stored: stored != ""})
+	s.terms.Store(&terms{mode: cmp.Or(stored, g.opts.Rules.DefaultMode(state)), stored: stored != "", open: stored == ""})
 	// A session that began while the settings were broken would keep the wrong mode.
 	if !start || s.fault != nil || state.Who.User == "" {
 		return s

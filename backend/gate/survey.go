@@ -74,7 +74,10 @@ func (s *survey) situate(p *action.Part) judge.Part {
 			at.Modes = s.modesAt(v.folder)
 		}
 		seen[v], part.Places = true, append(part.Places, at)
-		part.LeavesOrigin = part.LeavesOrigin || at.Project != s.origin && !place.Within(v.folder, s.origin)
+		if at.Project != s.origin && (s.origin == "" || !place.Within(v.folder, s.origin)) {
+			part.LeavesOrigin = true
+			part.Strays = part.Strays || !v.onlyRead && p.Class != action.Read && !s.finder.Scratch(v.folder)
+		}
 		return []string{at.Project}
 	}
 	var runsIn, changes []string

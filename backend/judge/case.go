@@ -15,6 +15,8 @@ type Case struct {
 	// Mode is the session's, and Origin the place where it began.
 	Mode   action.Mode
 	Origin Place
+	// ModeElsewhere, if Mode is the default of the origin's project, joins it for what acts outside that.
+	ModeElsewhere action.Mode
 	// Workspace, if set, binds the session as well as those that hold its places.
 	Workspace string
 	// Allowed holds what the person has allowed for this session.
@@ -23,6 +25,18 @@ type Case struct {
 	Routine *Routine
 
 	Tool ToolState
+
+	Sandbox Sandbox
+	// Unkept, if set, is why there can be no restore point.
+	Unkept string
+}
+
+// Sandbox is what would hold a command. Its zero value is nothing.
+type Sandbox struct {
+	// Ready is set if Byleave's own would, and Agents if the agent's own is known to.
+	Ready, Agents bool
+	// Obstacle says why neither would.
+	Obstacle string
 }
 
 // Part is a piece of an action, with where it acts.
@@ -35,6 +49,8 @@ type Part struct {
 	// ChangesOutside is set if it changes a file outside Project, and LeavesOrigin
 	// if it reaches anything outside the project where the session began.
 	ChangesOutside, LeavesOrigin bool
+	// Strays is set if it runs or changes files beyond that project, the temporary folders and tool caches.
+	Strays bool
 }
 
 // Widens reports whether an Allow pattern could cover the part.

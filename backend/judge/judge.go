@@ -35,6 +35,8 @@ type Ruling struct {
 	Answers []action.Answer
 	// Choice is the id of the stored choice or pattern that let the part run.
 	Choice string
+	// Key is what an answer is remembered by, when the verdict is Ask.
+	Key string
 }
 
 // Decision is the verdict on a whole action. Its zero value refuses.
@@ -42,18 +44,22 @@ type Decision struct {
 	Ruling
 	// Parts holds a ruling for each of Case.Parts, except after a fault.
 	Parts []Ruling
+	// Contained is set for a command that may run only in Byleave's sandbox, with the files in Hidden hidden.
+	Contained bool
+	Hidden    []string
 }
 
 // hearing is a case before the rules.
 type hearing struct {
 	*Case
 	*Snapshot
+	containment
 }
 
 // Decide applies the table to each part. The strictest verdict wins, and the
 // answers are those that every asking part offers.
 func Decide(c *Case, s *Snapshot) Decision {
-	h := hearing{c, s}
+	h := hearing{Case: c, Snapshot: s}
 	if reason := h.fault(); reason != "" {
 		return Decision{Ruling: refuse(LineFault, byGate, reason)}
 	}
@@ -62,10 +68,16 @@ func Decide(c *Case, s *Snapshot) Decision {
 		session.certain = []string{c.Workspace}
 	}
 	s.Workspaces.bind(&session, &c.Origin)
-	d := Decision{Parts: make([]Ruling, len(c.Parts))}
+	h.containment = h.contain()
+	d := Decision{Parts: make([]Ruling, len(c.Parts)), Contained: h.hides}
 	lead := 0
 	for i := range c.Parts {
 		d.Parts[i] = h.decidePart(&c.Parts[i], s.Workspaces.bindPart(session, &c.Parts[i]))
+		if p := &c.Parts[i]; p.Searched && h.hides {
+			d.Hidden = append(d.Hidden, p.Paths[0].Resolved)
+		} else if d.Parts[i].Verdict == action.Ask {
+			d.Parts[i].Key = h.key(p)
+		}
 		if outranks(d.Parts[i], d.Parts[lead], c.Parts[i].Class, c.Parts[lead].Class) {
 			lead = i
 		}
@@ -108,6 +120,9 @@ func (h hearing) modes(p *Part) []appliedMode {
 			}
 		}
 	}
+	if mode := h.elsewhere(p); mode != "" && !h.holds {
+		modes = append(modes, appliedMode{mode, "your mode outside the session's project"})
+	}
 	add(&h.Origin, "the mode in the project's byleave.toml")
 	for i := range p.Places {
 		add(&p.Places[i], "the mode in the byleave.toml of the project where it acts")
@@ -120,6 +135,14 @@ func (h hearing) modes(p *Part) []appliedMode {
 		modes = append(modes, appliedMode{substitute, "the mode that your organization permits"})
 	}
 	return modes
+}
+
+// elsewhere returns the mode that joins a project's own for a part that acts outside that project.
+func (h hearing) elsewhere(p *Part) action.Mode {
+	if p.Project == h.Origin.Project && !p.ChangesOutside {
+		return ""
+	}
+	return h.ModeElsewhere
 }
 
 func (h hearing) decidePart(p *Part, b binding) Ruling {
@@ -166,7 +189,7 @@ func (d Decision) Equal(other Decision) bool {
 	same := func(a, b Ruling) bool {
 		return a.Verdict == b.Verdict && a.Reason == b.Reason && slices.Equal(a.Answers, b.Answers)
 	}
-	return same(d.Ruling, other.Ruling) && slices.EqualFunc(d.Parts, other.Parts, same)
+	return d.Contained == other.Contained && same(d.Ruling, other.Ruling) && slices.EqualFunc(d.Parts, other.Parts, same)
 }
 
 // Unvouched says what a case that runs unasked does by its mode alone.

@@ -48,6 +48,8 @@ func (h hearing) table(p *Part, m matches, mode appliedMode) Ruling {
 		}
 		return ask(LineDevice, byGate, h.offer(p, upToSession), "It "+p.Why+". Device actions ask once a session.")
 
+	case p.Searched && h.hides && mode.Mode != action.ModeAskAll:
+		return run(LinePrivate, byGate, "It searches with "+p.Text+" hidden.")
 	case p.Private:
 		if id, covered := h.recall(p, false); covered {
 			return remembered(LinePrivate, id, "You allowed reading this private file.")
@@ -67,14 +69,14 @@ func (h hearing) table(p *Part, m matches, mode appliedMode) Ruling {
 	if id := h.recallPattern(p); id != "" {
 		return remembered(LineRemembered, id, "One of your Allow patterns covers this.")
 	}
-	if m.allow != nil && mode.Mode != action.ModeAskAll {
+	if m.allow != nil && mode.Mode != action.ModeAskAll && !h.hitchhikes(p) && (h.outside == "" || p.Class == action.Read || h.lifts(m.allow.Terms, p)) {
 		return run(LineOrganization, string(SourceOrganization), "Your organization allows this.")
 	}
 	return h.byMode(p, mode)
 }
 
 func (h hearing) byMode(p *Part, mode appliedMode) Ruling {
-	var runs bool
+	runs, why := false, p.Why
 	switch mode.Mode {
 	case action.ModePlan, action.ModeManual:
 		runs = p.Class == action.Read
@@ -82,10 +84,14 @@ func (h hearing) byMode(p *Part, mode appliedMode) Ruling {
 		runs = p.Class == action.Read && p.Kind == action.KindTool && h.Tool.ApproveReadOnly
 	case action.ModeAcceptEdits:
 		runs = p.Class == action.Read || p.ProjectEdit && h.Origin.Project != ""
+	case action.ModeContained:
+		if runs = p.Class == action.Read; !runs {
+			runs, why = h.runsContained(p)
+		}
 	case action.ModeBypass:
 		runs = true
 	}
-	reason := "It " + p.Why + ", and " + mode.origin + " is " + mode.Label() + "."
+	reason := "It " + why + ", and " + mode.origin + " is " + mode.Label() + "."
 	if runs {
 		return run(LineMode, byMode, reason)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"byleave/backend/action"
 	"byleave/backend/judge"
 	"byleave/backend/store"
 )
@@ -118,7 +119,12 @@ func (v *Governance) Hindrance() error {
 
 // JudgeLimits returns the bounds that the machine and the active organization set.
 func (v *Governance) JudgeLimits() judge.Limits {
-	return judge.Limits{ForbiddenModes: slices.Concat(v.Machine.ForbiddenModes, v.Policy.ForbiddenModes), NoRemembering: v.Policy.NoRemembering}
+	forbidden := slices.Concat(v.Machine.ForbiddenModes, v.Policy.ForbiddenModes)
+	if slices.Contains(forbidden, action.ModeAcceptEdits) && !slices.Contains(forbidden, action.ModeContained) {
+		// Contained approves file edits too.
+		forbidden = append(forbidden, action.ModeContained)
+	}
+	return judge.Limits{ForbiddenModes: forbidden, NoRemembering: v.Policy.NoRemembering}
 }
 
 // Compile returns the rules of the machine and the active organization, ready to match.

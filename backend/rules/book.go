@@ -41,6 +41,8 @@ type Book struct {
 
 	// AfterGovern, if set before the book is shared, follows each change of accounts or policies.
 	AfterGovern func() error
+	// TestSandbox, set likewise, fails unless a self-test has just shown that the sandbox holds.
+	TestSandbox func() error
 
 	// mu is held to commit and publish a change, and shared to commit a verdict, so
 	// that nothing is released after a change that forbids it. Nobody touches the
@@ -58,7 +60,7 @@ var ErrStale = errors.New("the rules have changed")
 
 // Open reads the rules.
 func Open(opts Options) (*Book, error) {
-	b := &Book{opts: opts, toolChanges: map[string]int{}}
+	b := &Book{opts: opts, toolChanges: map[string]int{}, TestSandbox: func() error { return errors.New("this system has no sandbox") }}
 	b.state.Store(&State{Governance: &org.Governance{Policy: &org.Policy{}}, replaced: make(chan struct{}), life: newLife()})
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -89,6 +89,8 @@ func (b *Book) AllowPattern(folder, text string) error {
 	switch {
 	case err != nil:
 		return err
+	case strings.Trim(rule.Terms[0], "*") != "" && classify.PatternObstacle(rule.Pattern) != "":
+		return errors.New("that pattern could never apply: " + classify.PatternObstacle(rule.Pattern))
 	case strings.Trim(rule.Terms[0], "*") == "":
 		return errors.New("an Allow pattern must name its program; to allow everything, use the mode Don't ask")
 	case present.HoldsSecret(rule.Pattern):

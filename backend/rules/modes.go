@@ -8,6 +8,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/audit"
+	"byleave/backend/classify"
 	"byleave/backend/settings"
 	"byleave/backend/store"
 )
@@ -29,10 +30,54 @@ func (b *Book) DefaultMode(s *State) action.Mode {
 // PermittedMode reads a mode that the person has picked.
 func (b *Book) PermittedMode(picked action.Mode) (action.Mode, error) {
 	mode, err := action.ParseMode(string(picked))
-	if err == nil && slices.Contains(b.Current().Limits.ForbiddenModes, mode) {
+	switch {
+	case err != nil:
+		return "", err
+	case slices.Contains(b.Current().Limits.ForbiddenModes, mode):
 		return "", fmt.Errorf("your organization does not permit the mode %s", mode.Label())
+	case mode == action.ModeContained:
+		if err := b.TestSandbox(); err != nil {
+			return "", fmt.Errorf("the mode Contained cannot be used here: %w", err)
+		}
 	}
-	return mode, err
+	return mode, nil
+}
+
+// SetProjectMode gives the project that holds a folder its own mode of new sessions. It is kept, and revoked, like a remembered choice.
+func (b *Book) SetProjectMode(folder string, picked action.Mode) error {
+	mode, err := b.PermittedMode(picked)
+	if err != nil {
+		return err
+	}
+	project, err := b.ProjectAt(folder)
+	if err != nil {
+		return err
+	}
+	return b.change(func(s *State) (store.Change, error) {
+		if s.Limits.NoRemembering {
+			return store.Change{}, errNoRemembering
+		}
+		choice := NewChoice(&action.Part{Kind: store.KindMode}, project, s.Memory.Digest(store.KindMode))
+		choice.Label, choice.UsedAt = string(mode), 0
+		return store.Change{By: store.ByPerson, What: "Set the mode of new sessions in " + project + " to " + mode.Label(), Write: func(tx *store.Tx) {
+			tx.RemoveChoice(s.Who, s.ProjectMode(project).ID)
+			tx.AddChoice(s.Who, &choice)
+		}}, nil
+	})
+}
+
+// OwnMode returns the mode of new sessions that a folder's project has, or "".
+func (b *Book) OwnMode(folder string) action.Mode {
+	if folder == "" {
+		return ""
+	}
+	project, _ := classify.Project(b.Folder(folder), b.opts.Home)
+	return b.Latest().ProjectMode(project).Mode
+}
+
+// ProjectModes returns the projects' own modes of new sessions.
+func (b *Book) ProjectModes() ([]store.Choice, error) {
+	return b.opts.Store.ChoicesOfKind(b.Latest().Who, store.KindMode)
 }
 
 // SetDefaultMode sets the mode of the user's new sessions, in their account and their settings file.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"byleave/backend/action"
 	"byleave/backend/classify"
 	"byleave/backend/judge"
 	"byleave/backend/org"
@@ -152,6 +153,8 @@ func recall(c *store.Choice) (choice judge.Choice, err error) {
 	choice = judge.Choice{ID: c.ID, Project: c.Project, Digest: judge.Digest(c.Digest)}
 	if c.Kind == store.KindPattern {
 		choice.Words, err = classify.Words(c.Label)
+	} else if c.Kind == store.KindMode {
+		choice.Mode, err = action.ParseMode(c.Label)
 	}
 	return choice, err
 }

@@ -5,6 +5,9 @@ import "byleave/backend/judge"
 // KindPattern is the Kind of an Allow pattern, whose Label is the pattern.
 const KindPattern = "pattern"
 
+// KindMode is the Kind of a project's default mode, whose Label is the mode.
+const KindMode = "mode"
+
 // Choice is a remembered answer or an Allow pattern.
 type Choice struct {
 	ID string `json:"id"`

@@ -8,7 +8,8 @@ import (
 )
 
 const help = `/permissions              list the mode, sessions, remembered choices and rules
-/permissions MODE         set the mode of new sessions: plan, ask_all, manual, accept_edits, bypass
+/permissions MODE         set the mode of new sessions: plan, ask_all, manual, accept_edits, contained, bypass
+/permissions MODE FOLDER  set it for that folder's project
 /permissions N MODE       set the mode of session N
 /permissions revoke N     forget choice N, or lift rule N; "restore" takes that back
 /connectors               list connectors, with their new and changed tools

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,6 +37,9 @@ func (m *model) permissions(args []string) {
 	case len(args) == 2 && m.listed.sessions[args[0]] != "":
 		mode, err := action.ParseMode(args[1])
 		m.report(cmp.Or(err, m.service.Desk.SetSessionMode(m.listed.sessions[args[0]], mode)), "That session is now in "+mode.Label()+".")
+	case len(args) >= 2 && slices.Contains(action.Modes, action.Mode(strings.ToLower(args[0]))):
+		mode := action.Mode(strings.ToLower(args[0]))
+		m.report(m.service.Rules.SetProjectMode(strings.Join(args[1:], " "), mode), "New sessions in that project start in "+mode.Label()+".")
 	default:
 		m.report(errors.New("use a number from the list that /permissions prints; see /help"), "")
 	}

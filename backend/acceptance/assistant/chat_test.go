@@ -10,6 +10,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/assistant"
 	"byleave/backend/chat"
+	"byleave/backend/gate"
 	"byleave/backend/judge"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
@@ -124,7 +125,7 @@ func TestSwitchingStopsAChatAndHidesIt(t *testing.T) {
 	}
 }
 
-func TestAChatWhoseSessionWasEndedDoesNotFallToALooserMode(t *testing.T) {
+func TestAnAgentCanNeitherEndNorJoinAChatsSession(t *testing.T) {
 	m := newMachine(t, assistant.OpenAI)
 	rig.Must(t, m.Rules.SetDefaultMode(action.ModeBypass))
 	id := m.chat("manual", command("touch a"))
@@ -133,8 +134,14 @@ func TestAChatWhoseSessionWasEndedDoesNotFallToALooserMode(t *testing.T) {
 	job, err := m.Chats.Open(id)
 	rig.Must(t, err)
 	m.Gate.EndSession(new(job.Caller()))
-	calls := m.ended(id, store.Call)
-	rig.Contains(t, calls[1].Text, "its session ended")
+	m.Answer(action.AnswerSession)
+	request := &gate.Request{Caller: job.Caller(), Action: action.Action{Kind: action.KindCommand, Command: "touch a", Cwd: m.Project}}
+	if check := m.Gate.Check(t.Context(), request, action.ModeManual); check.Verdict != "ask" {
+		t.Errorf("the chat's session answer covers an outside caller: %+v", check)
+	}
+	m.Answer(action.AnswerDeny)
+	m.ended(id, store.Call)
+	m.Exists("a", true)
 	m.Exists("b", false)
 }
 

@@ -72,6 +72,8 @@ type Effect struct {
 	Class   action.Class
 	// Why and Guarded complete "It …". So do Outward, if it acts beyond the project, and Reveals, if it prints secrets.
 	Why, Guarded, Outward, Reveals string
+	// LooksOutside is set for a read that asks a service or uses credentials.
+	LooksOutside bool
 	// Variables are those whose values it takes from the environment and may print.
 	Variables []string
 	// RunsComputed is set when code or a statement that it is given has computed text in it.

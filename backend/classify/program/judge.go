@@ -196,6 +196,7 @@ func (j *judgement) noticePhrases() {
 	if p := j.says("secret", false); p != nil && !help {
 		j.Reveals = cmp.Or(p.why, "prints a stored credential")
 	}
+	j.LooksOutside = j.Class == action.Read && !help && (j.says("outward", false) != nil || j.says("lookup", true) != nil)
 	if j.Class != action.Read && (!help || scriptRunners.Has(j.Program)) {
 		j.Outward = cmp.Or(j.outward(), j.Outward)
 	}

@@ -50,7 +50,7 @@ func dispatch(args []string) error {
 	}
 	opts := service.Options{Front: service.NoFront}
 	flag.CommandLine.Init("byleave serve", flag.ExitOnError)
-	flag.Func("mode", "the mode of new sessions: plan, ask_all, manual, accept_edits or bypass", func(name string) (err error) {
+	flag.Func("mode", "the mode of new sessions: plan, ask_all, manual, accept_edits, contained or bypass", func(name string) (err error) {
 		opts.Mode, err = action.ParseMode(name)
 		return err
 	})

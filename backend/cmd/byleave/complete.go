@@ -34,7 +34,7 @@ func following(word string) string {
 	case "log":
 		return "verify --follow --csv --json --search --agent --connector --project --class --result --since"
 	case "--mode":
-		return "plan ask_all manual accept_edits bypass"
+		return "plan ask_all manual accept_edits contained bypass"
 	case "--class":
 		return "read write device destructive"
 	case "--result":

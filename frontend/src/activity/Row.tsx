@@ -2,6 +2,7 @@ import { memo, useState } from "react";
 
 import type { audit } from "../../wailsjs/go/models";
 import { folderName } from "../format";
+import { modeLabel } from "../settings/Modes";
 import { answers, classes, deciders, outcomes, results } from "./words";
 
 const today = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
@@ -41,6 +42,8 @@ function Details({ entry }: { entry: audit.Entry }) {
     Agent: entry.agent,
     Connector: entry.connector,
     Project: entry.project,
+    Folder: entry.folder !== entry.project && entry.folder,
+    Mode: entry.mode && modeLabel(entry.mode),
     Organization: entry.organization,
     Time: `${exact.format(new Date(entry.time))}, row ${entry.seq}`,
   };

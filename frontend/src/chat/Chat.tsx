@@ -31,7 +31,8 @@ function Start({ models }: { models: store.Model[] }) {
   const [place, setPlace] = useKept<Place>("place", { folder: "", workspace: "" });
   const [pickedModel, setModel] = useKept("model", "");
   const [pickedMode, setMode] = useKept("mode", "");
-  const staged = useDefaultMode()?.mode ?? "";
+  const usual = useDefaultMode()?.mode ?? "";
+  const staged = useLive("project mode", backend.ProjectMode, place.folder).data || usual;
   const newest = useLive("chats", backend.Find, place.workspace, "", 1).data?.[0];
   const model = [pickedModel, newest?.modelId].find((id) => models.some((m) => m.id === id)) ?? models[0]?.id;
 

@@ -3,7 +3,7 @@ import { Dialog, DropdownMenu } from "radix-ui";
 
 import { useOrganization } from "../organization/useOrganization";
 import { Choices } from "../remembered/Remembered";
-import { modes } from "../settings/Modes";
+import { modes, useModeObstacle } from "../settings/Modes";
 import { Menu } from "../ui/fields";
 
 type ShieldProps = {
@@ -15,6 +15,7 @@ type ShieldProps = {
 
 export function Shield({ mode, pending, onPick }: ShieldProps) {
   const forbidden = useOrganization()?.forbiddenModes ?? [];
+  const obstacleTo = useModeObstacle();
   const label = modes.find(({ value }) => value === mode)?.label ?? "Mode";
   const Icon = forbidden.includes(mode) ? Lock : mode === "bypass" ? ShieldAlert : ShieldIcon;
   return (
@@ -29,10 +30,10 @@ export function Shield({ mode, pending, onPick }: ShieldProps) {
     >
       <DropdownMenu.RadioGroup value={mode} onValueChange={onPick}>
         {modes.map((option) => (
-          <DropdownMenu.RadioItem key={option.value} value={option.value} disabled={forbidden.includes(option.value)} className="menu-item">
+          <DropdownMenu.RadioItem key={option.value} value={option.value} disabled={!!obstacleTo(option.value)} className="menu-item">
             <span className="grow">
               {option.label}
-              <span className="muted small mode-note">{forbidden.includes(option.value) ? "Locked by your organization." : option.runs}</span>
+              <span className="muted small mode-note">{obstacleTo(option.value) || option.runs}</span>
             </span>
             {forbidden.includes(option.value) ? <Lock size={14} aria-hidden /> : option.value === mode && <Check size={14} aria-hidden />}
           </DropdownMenu.RadioItem>

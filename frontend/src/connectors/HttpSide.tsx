@@ -12,7 +12,7 @@ export function HttpSide() {
   const [name, setName] = useState("");
   const [port, setPort] = useState("47862");
   const turn = useChange(SetHTTP);
-  const make = useChange(NewKey);
+  const make = useChange((holder: string) => NewKey(holder, ""));
   const revoke = useChange(RevokeKey);
   const now = useNow();
   const lead = (

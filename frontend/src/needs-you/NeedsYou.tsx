@@ -6,6 +6,7 @@ import { useRef, useState } from "react";
 import { Reviews } from "../../wailsjs/go/desktop/Connectors";
 import { Requests } from "../../wailsjs/go/desktop/Organization";
 import type { present } from "../../wailsjs/go/models";
+import { ContainedOffer } from "../agents/ContainedOffer";
 import { FirstStart } from "../agents/FirstStart";
 import { useChange, useLive } from "../backend";
 import { count } from "../format";
@@ -62,6 +63,7 @@ export function NeedsYou() {
       {clear && (
         <>
           <FirstStart />
+          <ContainedOffer />
           <AllClear trial={trial} />
         </>
       )}

@@ -15,7 +15,7 @@ export function Limits({ options }: { options: org.Policy }) {
   const clean = requestsTo === options.requestsTo && exportFolder === options.exportFolder;
   return (
     <>
-      <Section title="Permitted modes" lead="Plan and Ask for everything only tighten, so they are always permitted.">
+      <Section title="Permitted modes" lead="Plan and Ask for everything only tighten, so they are always permitted. Forbidding Auto-approve file edits forbids Contained too.">
         {modes.slice(2).map(({ value, label }) => (
           <Checkbox
             key={value}

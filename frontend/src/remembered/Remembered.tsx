@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Find } from "../../wailsjs/go/desktop/Remembered";
 import { useLive } from "../backend";
 import { ago, folderName, visiblePath } from "../format";
+import { modeLabel } from "../settings/Modes";
 import { SearchField } from "../ui/fields";
 import { Empty, Facts, Page, Problem } from "../ui/Page";
 import { RemovableRow } from "../ui/Removable";
@@ -12,7 +13,7 @@ import { useRevocable } from "./useRevocable";
 
 const pageSize = 100;
 
-const kinds: Record<string, string> = { command: "Command", tool: "Tool", read: "Reading", edit: "Editing", fetch: "Fetching", pattern: "Allow pattern" };
+const kinds: Record<string, string> = { command: "Command", tool: "Tool", read: "Reading", edit: "Editing", fetch: "Fetching", pattern: "Allow pattern", mode: "Mode of new sessions" };
 
 export function Remembered() {
   return (
@@ -51,11 +52,11 @@ export function Choices() {
           {rows.map(({ key, item: choice, ...row }) => (
             <RemovableRow key={key} row={row} verb="Revoke" what={choice.label}>
               <div className="grow">
-                <code>{choice.label}</code>
+                {choice.kind === "mode" ? <strong>{modeLabel(choice.label)}</strong> : <code>{choice.label}</code>}
                 <Facts>
                   <span>{kinds[choice.kind]}</span>
                   <span title={visiblePath(choice.project)}>{choice.project ? `In ${folderName(choice.project)}` : "Everywhere"}</span>
-                  <span>{choice.usedAt ? `Last used ${ago(choice.usedAt, now)}` : "Not used yet"}</span>
+                  {choice.kind !== "mode" && <span>{choice.usedAt ? `Last used ${ago(choice.usedAt, now)}` : "Not used yet"}</span>}
                 </Facts>
               </div>
             </RemovableRow>

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Settings";
@@ -15,8 +16,21 @@ export const modes = [
   { value: "ask_all", label: "Ask for everything", runs: "Even reads wait on a card." },
   { value: "manual", label: "Ask before changes", runs: "Reads run. Changes wait on a card." },
   { value: "accept_edits", label: "Auto-approve file edits", runs: "Reads run, and so do edits inside the project." },
+  { value: "contained", label: "Contained", runs: "Work inside the project runs in a sandbox, and can be undone. What reaches outside asks." },
   { value: "bypass", label: "Don't ask", runs: "Ordinary changes run too." },
 ] as const;
+
+export const modeLabel = (mode: string) => modes.find(({ value }) => value === mode)?.label ?? mode;
+
+/** Returns why a mode cannot be picked, or "". */
+export function useModeObstacle(): (mode: string) => string {
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
+  const sandbox = useQuery({ queryKey: ["sandbox"], queryFn: backend.SandboxObstacle, staleTime: 60_000 }).data;
+  return (mode) => {
+    if (forbidden.includes(mode)) return "Locked by your organization.";
+    return mode === "contained" && sandbox !== "" ? (sandbox ? `Not available: ${sandbox}.` : "Testing the sandbox…") : "";
+  };
+}
 
 /** Sets a mode, first asking for confirmation if it is Don't ask. */
 export function useSetMode(scope: string, set: (mode: string) => Promise<void>): [(mode: string) => void, ReactNode] {
@@ -44,15 +58,15 @@ export function useSetMode(scope: string, set: (mode: string) => Promise<void>):
 export function DefaultMode() {
   const current = useDefaultMode();
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
-  const forbidden = useOrganization()?.forbiddenModes ?? [];
+  const obstacleTo = useModeObstacle();
   return (
     <Section title="Mode of new sessions" lead="Sessions that have already started keep theirs.">
       <fieldset className="rows" aria-label="Mode of new sessions">
         {modes.map(({ value, label, runs }) => (
           <label key={value} className="mode">
-            <Radio name="mode" checked={current?.mode === value} disabled={forbidden.includes(value)} onPick={() => setMode(value)} />
+            <Radio name="mode" checked={current?.mode === value} disabled={!!obstacleTo(value)} onPick={() => setMode(value)} />
             <strong>{label}</strong>
-            <span className="muted">{forbidden.includes(value) ? "Locked by your organization." : runs}</span>
+            <span className="muted">{obstacleTo(value) || runs}</span>
           </label>
         ))}
       </fieldset>
@@ -89,8 +103,8 @@ export function Sessions() {
 
 function SessionMode({ id, agent, mode }: { id: string; agent: string; mode: string }) {
   const [setMode, feedback] = useSetMode("this session", (chosen) => backend.SetSessionMode(id, chosen));
-  const forbidden = useOrganization()?.forbiddenModes ?? [];
-  const options = modes.filter(({ value }) => value === mode || !forbidden.includes(value));
+  const obstacleTo = useModeObstacle();
+  const options = modes.filter(({ value }) => value === mode || !obstacleTo(value));
   return (
     <>
       {feedback}

@@ -19,10 +19,10 @@ export function Rules() {
       )}
       <RuleList
         rules={rules.data ?? []}
-        keyOf={(rule) => rule.id}
+        keyOf={(rule) => rule.id ?? ""}
         add={(rule) => backend.AddRule(rule.effect, rule.target, rule.pattern)}
-        remove={(rule) => backend.RemoveRule(rule.id)}
-        restore={(rule) => backend.RestoreRule(rule.id)}
+        remove={(rule) => backend.RemoveRule(rule.id ?? "")}
+        restore={(rule) => backend.RestoreRule(rule.id ?? "")}
       />
       <Problem error={rules.error} />
     </Section>

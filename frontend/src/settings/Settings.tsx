@@ -3,6 +3,7 @@ import "./settings.css";
 import { Page } from "../ui/Page";
 import { DefaultMode, Sessions } from "./Modes";
 import { Patterns } from "./Patterns";
+import { ProjectModes } from "./ProjectModes";
 import { Rules } from "./Rules";
 import { TryCommand } from "./TryCommand";
 
@@ -12,6 +13,7 @@ export function Settings({ at }: { at: string }) {
   return (
     <Page title="Approvals & permissions" lead="Whatever you set here, destructive actions ask every time.">
       <DefaultMode />
+      <ProjectModes />
       <Sessions />
       <div ref={at === "rules" ? scrollTo : undefined}>
         <Rules />
