@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"strings"
@@ -31,7 +33,7 @@ func TestEveryDecisionIsLoggedWithWhoMadeIt(t *testing.T) {
 	var got []string
 	for _, e := range m.Log() {
 		got = append(got, fmt.Sprint(e.Agent, " ", e.Class, " ", e.Result, " ", e.DecidedBy, " ", e.Line, " ", e.Answer))
-		if len(e.Detail) > 5000 || strings.Contains(e.Detail+e.Summary, "\x1b") || len(e.Digest) != 64 {
+		if len(e.Detail) > 5000 || strings.Contains(e.Detail+e.Summary, "\x1b") || len(e.Digest) != sha256.Size {
 			t.Errorf("row %d is not bounded, escaped and digested", e.Seq)
 		}
 	}
@@ -50,7 +52,7 @@ func TestNoLogRowNoAction(t *testing.T) {
 	if err := m.Reply(card, always); err == nil {
 		t.Fatal("the answer was taken")
 	}
-	if choices, _ := m.Desk.Choices("", 1); len(choices) > 0 {
+	if choices, _ := m.Rules.Choices("", 1); len(choices) > 0 {
 		t.Error("the choice was stored without its log row")
 	}
 
@@ -81,7 +83,7 @@ func TestTheDigestCoversWhatTheRowLeavesOut(t *testing.T) {
 	long := "echo " + strings.Repeat("x ", 5000)
 	ask(m, long+"a").ends(action.Allowed)
 	ask(m, long+"b").ends(action.Allowed)
-	if rows := m.Log(); rows[0].Detail != rows[1].Detail || rows[0].Digest == rows[1].Digest {
+	if rows := m.Log(); rows[0].Detail != rows[1].Detail || bytes.Equal(rows[0].Digest, rows[1].Digest) {
 		t.Errorf("got the digests %s and %s", rows[0].Digest, rows[1].Digest)
 	}
 }

@@ -203,6 +203,7 @@ func (j *judgement) noticePhrases() {
 	} else if j.rule.traits&verbs != 0 && !help && j.asksForCredential() {
 		j.Reveals = whyCredential
 	}
+	j.LooksOutside = j.Class == action.Read && !help && (j.says("outward", false) != nil || j.says("lookup", true) != nil)
 	if j.Class != action.Read && (!help || scriptRunners.Has(j.Program)) {
 		j.Outward = cmp.Or(j.outward(), j.Outward)
 	}

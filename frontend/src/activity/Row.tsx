@@ -1,7 +1,8 @@
 import { memo, useState } from "react";
 
-import type { client } from "../../wailsjs/go/models";
+import type { audit } from "../../wailsjs/go/models";
 import { folderName } from "../format";
+import { modeLabel } from "../settings/Modes";
 import { answers, classes, deciders, outcomes, results } from "./words";
 
 const today = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
@@ -10,7 +11,7 @@ const exact = new Intl.DateTimeFormat("en", { dateStyle: "long", timeStyle: "lon
 
 const tones: Record<string, string> = { denied: "deny", refused: "deny", expired: "ask", held: "ask" };
 
-export const Row = memo(function Row({ entry, now }: { entry: client.Entry; now: number }) {
+export const Row = memo(function Row({ entry, now }: { entry: audit.Entry; now: number }) {
   const [open, setOpen] = useState(false);
   const time = new Date(entry.time);
   return (
@@ -30,7 +31,7 @@ export const Row = memo(function Row({ entry, now }: { entry: client.Entry; now:
   );
 });
 
-function Details({ entry }: { entry: client.Entry }) {
+function Details({ entry }: { entry: audit.Entry }) {
   const decider = deciders[entry.decided_by] ?? entry.decided_by;
   const facts = {
     Reason: entry.reason,
@@ -41,6 +42,8 @@ function Details({ entry }: { entry: client.Entry }) {
     Agent: entry.agent,
     Connector: entry.connector,
     Project: entry.project,
+    Folder: entry.folder !== entry.project && entry.folder,
+    Mode: entry.mode && modeLabel(entry.mode),
     Organization: entry.organization,
     Time: `${exact.format(new Date(entry.time))}, row ${entry.seq}`,
   };
