@@ -126,7 +126,7 @@ func TestGitsSettingsArePrivateWhenTheyHoldAToken(t *testing.T) {
 
 func TestACleanUpDeletesOnlyWhatIsProvedToBeNobodysWork(t *testing.T) {
 	m := newRepository(t, ".gitignore=dist\nnode_modules/\n*.pyc\n__pycache__\ndata\nout\ntarget\n.next/*\ncoverage\n", "dist/a.js", "web/node_modules/a/b.js", "src/__pycache__/a.pyc", "data/a.csv",
-		"build/a.sh", "out/kept", "target/.env", ".next/a", "mine.txt")
+		"build/a.sh", "out/kept", "target/.env", `.next/a.json={"signingKey":"0123456789abcdef"}`, "mine.txt")
 	m.git("add", "-f", "out/kept")
 	m.must(os.Symlink("src", m.path("app/coverage")))
 	m.Created = func(path string) bool { return path == m.path("app/mine.txt") }

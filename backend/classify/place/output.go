@@ -50,9 +50,10 @@ func (f *Finder) contentsIgnored(dir string) bool {
 	return len(entries) > 0 && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !f.Ignored(filepath.Join(dir, entry.Name())) })
 }
 
-// HoldsWork reports whether build output has a private file or a repository at its top, which no build brings back.
+// HoldsWork reports whether build output has a repository at its top, or a file that is kept for secrets.
+// No build brings those back, unlike a manifest with a generated key.
 func (f *Finder) HoldsWork(p action.Path) bool {
-	return f.Exists(filepath.Join(p.Resolved, ".git")) || len(f.PrivateIn(p, p.Given, Filter{Hidden: true, Depth: 1})) > 0
+	return f.Exists(filepath.Join(p.Resolved, ".git")) || slices.ContainsFunc(f.PrivateIn(p, p.Given, Filter{Hidden: true, Depth: 1}), PrivateByName)
 }
 
 // Scratch reports whether a resolved path is in a temporary folder or the user's cache.
