@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"byleave/backend/action"
@@ -135,7 +136,7 @@ func (j *job) noteUnseen(part *action.Part) {
 
 func (j *job) finish(from origin, leavesSandbox bool) []action.Part {
 	j.noteUnseen(&j.parts[len(j.parts)-1])
-	parts := append(j.parts, j.private...)
+	parts := slices.Concat(j.parts, j.private)
 	for i := range parts {
 		if parts[i].Folders == nil && !parts[i].Lost {
 			j.situate(&parts[i], from)

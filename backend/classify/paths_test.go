@@ -154,7 +154,7 @@ func TestOnlyLiteralWritesInsideTheProjectAreEdits(t *testing.T) {
 	m.addWorktree("tree")
 	for text, want := range map[string]bool{
 		"cat > a <<E\n$X\nE": true, "mkdir -p a/{b,c}": true, "sed -i s/a/b/ src/main.go": true, "sed -i '' s/a/b/ src/main.go": true, "cp ~/x src/": true,
-		"mv src/main.go a.go": true, "cd src && echo > ../a": true, "echo > ~/tree/a": true, "ls | tee a": true, "sh -c 'touch a'": true,
+		"mv src/main.go a.go": true, "cd src && echo > ../a": true, "sed -i '' '/a/d' src/main.go": true, "sed -i '' '1e make' a": false, "echo > ~/tree/a": true, "ls | tee a": true, "sh -c 'touch a'": true,
 
 		"echo > ../a": false, "echo > ~/app2/a": false, "echo > out/a": false, "echo > out/../a": false, "touch a ~/b": false, "echo > $F": false, "touch src/*": false,
 		"cd $D; touch a": false, "cd ..; touch a": false, "cd ..; false && cd app; touch a": false, "cd none/deep; touch ../a": false, "mv ~/x a": false,

@@ -123,10 +123,12 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 			in.source, in.file, in.empty = fromFile, name, name == "/dev/null"
 		case !program.IsSink(name):
 			role := program.Write
-			if redirect.Op == syntax.RdrInOut {
+			switch redirect.Op {
+			case syntax.RdrInOut:
 				role, in.source = program.Update, fromFile
-			} else if redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll {
+			case syntax.AppOut, syntax.AppAll:
 				role = program.Append
+			default:
 			}
 			raise(&c.part, action.Write, "writes to a file")
 			c.touch(sc.origin, []program.File{{Name: name, Role: role}}, &program.Effect{})

@@ -40,7 +40,7 @@ var (
 	settingsNames = names{
 		".npmrc", ".yarnrc", ".yarnrc.yml", "*bunfig.toml", ".pypirc", "pip.conf", "pip.ini", ".condarc", ".gemrc", "nuget.config", "settings.xml", "auth.toml",
 		"gradle.properties", "local.properties", "key*.properties", "signing.properties", "sentry.properties", ".sentryclirc", "rclone.conf", "wg*.conf",
-		".envrc", ".flaskenv", ".renviron", "*.tfvars", "*.tfvars.json", "local.settings.json", "wp-config.php", "*.publishsettings", ".gitconfig", ".wakatime.cfg",
+		".envrc", "*.env.*", "env.json", ".flaskenv", ".renviron", "*.tfvars", "*.tfvars.json", "local.settings.json", "wp-config.php", "*.publishsettings", ".gitconfig", ".wakatime.cfg",
 		"*service*account*.json", "*adminsdk*.json", "token.json", "secret.*", "secrets.*", "*.secret", "*.secrets", "secrets", "*.postman_environment.json", "credentials", "credentials.*",
 		".claude.json*", "*mcp*.json", "claude_desktop_config.json", "opencode.json*", ".aider.conf.yml",
 		".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".zshrc*", ".zshenv", ".zprofile", "config.fish", "fish_variables", ".*_history",

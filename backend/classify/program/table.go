@@ -304,7 +304,7 @@ func parseCondition(word string) (condition, bool) {
 			return condition{atLeast: n}, true
 		}
 	}
-	if len(word) > 2 && word[0] == '[' && word[len(word)-1] == ']' {
+	if len(word) > 1 && word[0] == '[' && word[len(word)-1] == ']' {
 		return condition{operands: strings.Split(word[1:len(word)-1], "|")}, true
 	}
 	return condition{options: strings.Split(word, "|")}, word[0] == '-'

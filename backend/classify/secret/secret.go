@@ -87,7 +87,7 @@ func In(text string) bool { return holds(text, func(string, string) bool { retur
 // PlainlyIn is [In] for a file that seldom holds a secret: the value must look like one too.
 func PlainlyIn(text string) bool {
 	return holds(text, func(name, value string) bool {
-		if name = strings.ToLower(name); strings.HasSuffix(name, "password") || strings.HasSuffix(name, "secret") || strings.Contains(name, "api") {
+		if name = strings.ToLower(name); containsAny(name, []string{"password", "secret", "token", "api", "access", "private"}) {
 			// A capitalised word is a label.
 			isWord := len(value) >= 8 && value == strings.ToLower(value) && !strings.ContainsAny(value, "._:|") && !strings.Contains(value, "pass")
 			return (isWord || len(value) >= 6 && strings.ContainsAny(value, "0123456789-!+")) && !strings.ContainsAny(value, "()")
@@ -128,9 +128,10 @@ func holds(text string, counts func(name, value string) bool) bool {
 	return false
 }
 
-// isStore recognises the formats whose every value is a secret: a Kubernetes secret, and saved cookies.
+// isStore recognises the formats whose every value is a secret: a Kubernetes secret, Composer's logins, and saved cookies.
 func isStore(text string) bool {
 	return strings.Contains(text, "kind: Secret") && !strings.Contains(text, "ENC[") && kubernetesSecret().MatchString(text) ||
+		containsAny(text, []string{`"github-oauth": {`, `"github-oauth":{"`, `"gitlab-token"`, `"gitlab-oauth"`}) ||
 		strings.Contains(text, "HTTP Cookie File") && strings.Contains(text, "\t") || strings.Contains(text, `"cookies"`) && strings.Contains(text, `"httpOnly"`)
 }
 
