@@ -1,0 +1,208 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+)
+
+// patience is how long an action that never reports its end counts as under way.
+const patience = time.Hour
+
+// Changes lists, by path, what differs between two points, or between one and Now.
+func (p *Project) Changes(ctx context.Context, from, to ID) (changes []Change, err error) {
+	if to != Now && to < from {
+		return nil, fmt.Errorf("point %d is earlier than point %d", to, from)
+	}
+	if to == Now && p.hasStore() {
+		if err := p.withTree(ctx, func(ctx context.Context) error { return p.look(ctx, nil) }); err != nil {
+			return nil, err
+		}
+	}
+	err = p.reading(ErrNoPoint, func(s *store) error {
+		h, err := s.history(ctx, from, to)
+		if err != nil {
+			return err
+		}
+		for _, path := range slices.Sorted(maps.Keys(h.records)) {
+			if before, after := h.at(h.from, path), h.at(h.to, path); before != after {
+				changes = append(changes, p.change(step{path, before, after}, h.authors(path)))
+			}
+		}
+		return nil
+	})
+	return changes, err
+}
+
+func (p *Project) change(s step, authors Authors) Change {
+	change := Change{Path: shown(s.path), From: s.old, To: s.new, Git: inGit(s.path), Authors: authors}
+	if guarded := p.keeper.options.Guarded; guarded != nil {
+		change.Guarded = guarded(p.absolute(s.path))
+	}
+	return change
+}
+
+// Content writes a file's bytes or a link's target, for a Version as this project
+// gave it. It writes nothing for what is absent or a folder.
+func (p *Project) Content(ctx context.Context, w io.Writer, v Version) error {
+	switch {
+	case v.Kind == LeftOut:
+		return fmt.Errorf("there is no copy: it %s", v.Reason)
+	case v.Size > 0 && v.content == "":
+		return errors.New("that version does not come from a restore point")
+	case v.Kind == Link:
+		_, err := io.WriteString(w, v.content)
+		return err
+	}
+	return p.reading(ErrNoPoint, func(s *store) error { return s.copyTo(ctx, w, v) })
+}
+
+// history is what happened between two points.
+type history struct {
+	points []Point
+	// from and to index points. For Now, to is past the last.
+	from, to int
+	// records has the versions of each path that changed.
+	records map[string][]record
+	// ends has, for each action's point, the last point that may show its work.
+	ends map[ID]ID
+	// edited has the paths that points name, and the folders above them.
+	edited, aboveEdited map[string]bool
+	known               map[moment]Authors
+}
+
+// moment is a point, with a path if it matters which.
+type moment struct {
+	index int
+	path  string
+}
+
+func (s *store) history(ctx context.Context, from, to ID) (h *history, err error) {
+	h = &history{records: map[string][]record{}, known: map[moment]Authors{}}
+	if h.points, err = s.points(ctx, "ORDER BY id"); err != nil {
+		return nil, err
+	}
+	var hasFrom, hasTo bool
+	h.from, hasFrom = h.index(from)
+	if h.to, hasTo = h.index(to); to == Now {
+		h.to, hasTo = len(h.points), true
+	}
+	if !hasFrom || !hasTo {
+		return nil, ErrNoPoint
+	}
+	last := h.points[len(h.points)-1]
+	if whole := slices.IndexFunc(h.points[h.to:], func(p Point) bool { return len(p.Paths) == 0 }); whole >= 0 {
+		last = h.points[h.to+whole]
+	}
+	// The records must lead from the one checksum to the other.
+	sum := h.points[h.from].sum
+	err = s.versions(ctx, "WHERE born > ?1 AND born <= ?2 OR died > ?1 AND died <= ?2", []any{from, last.ID}, func(r record) error {
+		if (r.born > from) != (r.died <= last.ID) {
+			sum.toggle(r.path, r.Version)
+		}
+		h.records[r.path] = append(h.records[r.path], r)
+		return nil
+	})
+	if err == nil && sum != last.sum {
+		err = errChecksum
+	}
+	h.traceActions()
+	return h, err
+}
+
+func (h *history) index(id ID) (int, bool) {
+	return slices.BinarySearchFunc(h.points, id, func(p Point, id ID) int { return cmp.Compare(p.ID, id) })
+}
+
+// seenAt is the first point from the index on that looked at path, or else the
+// last point. An edit's point so takes what it did not look at from later ones,
+// and undoing it spares what was changed before it.
+func (h *history) seenAt(index int, path string) ID {
+	for _, p := range h.points[index:] {
+		if p.sees(path) {
+			return p.ID
+		}
+	}
+	return h.points[len(h.points)-1].ID
+}
+
+// at gives the version that a path of records had at a point.
+func (h *history) at(index int, path string) Version {
+	id := h.seenAt(index, path)
+	for _, r := range h.records[path] {
+		if r.born <= id && id < r.died {
+			return r.Version
+		}
+	}
+	return Version{}
+}
+
+func (h *history) traceActions() {
+	h.ends, h.edited, h.aboveEdited = map[ID]ID{}, map[string]bool{}, map[string]bool{}
+	next := map[string]ID{}
+	for _, p := range slices.Backward(h.points) {
+		for _, path := range p.Paths {
+			h.edited[path] = true
+			for dir := range ancestors(path) {
+				h.aboveEdited[dir] = true
+			}
+		}
+		if p.Occasion == BeforeAction || p.Occasion == BeforeUndo {
+			h.ends[p.ID] = cmp.Or(p.End, min(cmp.Or(next[p.Session], alive), p.ID+ID(patience.Microseconds())))
+			next[p.Session] = p.ID
+		}
+	}
+}
+
+// authors says who changed a path between from and to.
+func (h *history) authors(path string) (all Authors) {
+	first, last := h.seenAt(h.from, path), h.seenAt(h.to, path)
+	named := h.edited[path] || h.aboveEdited[path]
+	for dir := range ancestors(path) {
+		named = named || h.edited[dir]
+	}
+	for _, r := range h.records[path] {
+		for _, id := range []ID{r.born, r.died} {
+			if id <= first || id > last {
+				continue
+			}
+			var key moment
+			if key.index, _ = h.index(id); named {
+				key.path = "/" + path
+			}
+			one, known := h.known[key]
+			if !known {
+				one = h.underWay(key.index, path)
+				h.known[key] = one
+			}
+			all = Authors{append(all.Sessions, one.Sessions...), all.Between || one.Between, all.Unsure || one.Unsure}
+		}
+	}
+	slices.Sort(all.Sessions)
+	all.Sessions = slices.Compact(all.Sessions)
+	return all
+}
+
+// underWay finds the actions that could have made the change to path which a point found.
+func (h *history) underWay(index int, path string) (a Authors) {
+	var lastSeen ID
+	for _, p := range slices.Backward(h.points[:index]) {
+		end, isAction := h.ends[p.ID]
+		if lastSeen != 0 && end <= lastSeen || !p.sees(path) {
+			continue
+		}
+		if lastSeen = max(lastSeen, p.ID); isAction {
+			a.Unsure = a.Unsure || p.End == 0
+			if !slices.Contains(a.Sessions, p.Session) {
+				a.Sessions = append(a.Sessions, p.Session)
+			}
+		}
+	}
+	a.Between, a.Unsure = len(a.Sessions) == 0, a.Unsure || len(a.Sessions) > 1
+	return a
+}
