@@ -18,6 +18,9 @@ func (p *Project) Covers(ctx context.Context, paths ...string) ([]Gap, error) {
 	if p.keeper.closing.Err() != nil {
 		return nil, ErrClosed
 	}
+	if err := p.checkFolder(); err != nil {
+		return nil, err
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}

@@ -1,6 +1,10 @@
+//go:build unix
+
 package undo
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -166,4 +170,18 @@ func pathsOf(changes []Change) (paths []string) {
 		paths = append(paths, change.Path)
 	}
 	return paths
+}
+
+func wantError(t failer, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Fatalf("got the error %v, want %v", got, want)
+	}
+}
+
+// noise is text that does not compress, and differs each time.
+func noise(size int) string {
+	data := make([]byte, size)
+	_, _ = rand.Read(data) // never fails
+	return string(data)
 }

@@ -112,8 +112,8 @@ func (p *Project) take(ctx context.Context, r request) (point Point, err error) 
 	p.total.Store(0)
 	p.running.Store(true)
 	defer p.running.Store(false)
-	if resolve(p.folder) != p.folder {
-		return Point{}, fmt.Errorf("%s now leads to another folder", p.folder)
+	if err := p.checkFolder(); err != nil {
+		return Point{}, err
 	}
 	s := newScan(p, r.thorough)
 	if r.Paths, err = s.run(ctx, r.Paths); err == nil {

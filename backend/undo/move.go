@@ -28,8 +28,8 @@ type mover struct {
 }
 
 func (p *Project) openRoot() (*os.Root, error) {
-	if resolve(p.folder) != p.folder {
-		return nil, fmt.Errorf("%s now leads to another folder", p.folder)
+	if err := p.checkFolder(); err != nil {
+		return nil, err
 	}
 	return os.OpenRoot(p.folder)
 }

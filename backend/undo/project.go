@@ -3,6 +3,7 @@ package undo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,6 +45,17 @@ type Project struct {
 
 // Folder is the project's folder, with links followed.
 func (p *Project) Folder() string { return p.folder }
+
+// checkFolder refuses a project whose place a link or a file has taken.
+func (p *Project) checkFolder() error {
+	if resolve(p.folder) != p.folder {
+		return fmt.Errorf("%s now leads to another folder", p.folder)
+	}
+	if info, err := os.Lstat(p.folder); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", p.folder)
+	}
+	return nil
+}
 
 // inTurn runs work once nothing else writes to the project's store.
 func (p *Project) inTurn(ctx context.Context, work func(context.Context) error) error {
