@@ -59,6 +59,8 @@ func BenchmarkPoint(b *testing.B) {
 				status = append(status, timed(func() { must(b, s.command("git", "status").Run()) }))
 				ownWork, gitWork = append(ownWork, between-began), append(gitWork, processor()-between)
 			}
+			s.sh("git grep --untracked -q nothing-matches-this || true")
+			b.ReportMetric(timed(func() { s.keep() }).Seconds()*1000, "after-search-ms")
 			const name = "part0/package0/file0.go"
 			for i := range 21 {
 				s.write(name, fmt.Sprint(i))

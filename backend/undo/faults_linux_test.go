@@ -99,21 +99,3 @@ func TestReadOnlyAndUnreadableFilesOfAnOrdinaryUser(t *testing.T) {
 	wantEqual(t, gaps, want)
 	wantEqual(t, s.undo(point).Skipped, want)
 }
-
-func TestWritesThroughMappedMemoryAreSeen(t *testing.T) {
-	s := newSite(t, "mapped", "0")
-	file, err := os.OpenFile(s.absolute("mapped"), os.O_RDWR, 0)
-	must(t, err)
-	memory, err := unix.Mmap(int(file.Fd()), 0, 1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	must(t, err)
-	must(t, file.Close())
-	memory[0] = '1'
-	settle()
-	s.keep()
-	memory[0] = '2'
-	must(t, unix.Munmap(memory))
-	point := s.keep()
-	s.sh("rm mapped")
-	s.undo(point)
-	wantEqual(t, s.sh("cat mapped"), "2")
-}

@@ -3,6 +3,7 @@
 package undo
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -128,6 +129,16 @@ func (s site) undo(point ID, files ...string) Result {
 
 // settle waits until the stamps of what was just written can be trusted.
 func settle() { time.Sleep(40 * time.Millisecond) }
+
+// watchAll takes a point, and waits until every file that can have a watch has one.
+func (s site) watchAll() {
+	settle()
+	s.keep()
+	must(s.t, s.inTurn(s.t.Context(), func(context.Context) error {
+		s.watchBelow(s.top, "", func() bool { return true })
+		return nil
+	}))
+}
 
 // picture describes all that is in a folder, without the package's help.
 func picture(t failer, dir string) map[string]string {

@@ -96,7 +96,7 @@ func (p *Project) Points(ctx context.Context) (points []Point, err error) {
 type request struct {
 	Point
 	closes ID
-	// thorough looks even at the files that git never rewrites.
+	// thorough takes nothing on trust but the stamps.
 	thorough bool
 }
 
@@ -115,13 +115,19 @@ func (p *Project) take(ctx context.Context, r request) (point Point, err error) 
 	if err := p.checkFolder(); err != nil {
 		return Point{}, err
 	}
-	s := newScan(p, r.thorough)
+	p.watcher.catchUp()
+	s, first := newScan(p, r.thorough), !p.top.judged
 	if r.Paths, err = s.run(ctx, r.Paths); err == nil {
 		point, err = p.record(r, s)
 	}
 	switch err = explain(err); {
 	case err == nil && len(r.Paths) == 0:
 		p.failure.Store(nil)
+		if first {
+			p.watchBelow(p.top, "", func() bool { return ctx.Err() == nil })
+		} else {
+			p.watchLater()
+		}
 	case errors.Is(err, ErrTooMany):
 		p.failure.Store(&err)
 	}

@@ -23,9 +23,10 @@ type Project struct {
 	dir, folder string
 
 	// turn is held by whoever looks at the project or writes to the store. It guards the next fields.
-	turn chan struct{}
-	top  *node // nil until loaded, and after a failure
-	head Point
+	turn    chan struct{}
+	top     *node // nil until loaded, and after a failure
+	head    Point
+	watcher watcher
 	// staging starts the names of an unfinished undo's temporary files.
 	staging string
 	// left is the stamps of the database's files as the last turn left them.
@@ -37,8 +38,10 @@ type Project struct {
 	using sync.RWMutex
 	store *store
 
-	running, warming atomic.Bool
-	read, total      atomic.Int64
+	running, warming, watching atomic.Bool
+	read, total                atomic.Int64
+	// waiting counts those who want a turn.
+	waiting atomic.Int64
 	// failure is why the last point could not be taken, if that is likely to last.
 	failure atomic.Pointer[error]
 }
@@ -59,10 +62,13 @@ func (p *Project) checkFolder() error {
 
 // inTurn runs work once nothing else writes to the project's store.
 func (p *Project) inTurn(ctx context.Context, work func(context.Context) error) error {
+	p.waiting.Add(1)
 	select {
 	case p.turn <- struct{}{}:
+		p.waiting.Add(-1)
 		defer func() { <-p.turn }()
 	case <-ctx.Done():
+		p.waiting.Add(-1)
 		return ctx.Err()
 	}
 	if p.keeper.closing.Err() != nil {
@@ -108,6 +114,7 @@ func (p *Project) load(ctx context.Context) error {
 	if p.top != nil {
 		return nil
 	}
+	p.watcher.stop()
 	head, top, err := p.store.load(ctx)
 	if err != nil {
 		return err
@@ -178,6 +185,7 @@ func (p *Project) unloadLocked() (err error) {
 	if p.store != nil {
 		err = p.store.close()
 	}
+	p.watcher.stop()
 	p.store, p.top, p.left = nil, nil, [2]stamp{}
 	return err
 }

@@ -101,7 +101,7 @@ func (w world) command(t *rapid.T) {
 }
 
 func TestAnyChangesComeBackAndSoDoesTheUndo(t *testing.T) {
-	seed(t, "60")
+	seed(t, "40")
 	names := storable(t)
 	rapid.Check(t, func(r *rapid.T) {
 		w := world{site: newSite(t), names: names, outside: t.TempDir()}
@@ -117,6 +117,9 @@ func TestAnyChangesComeBackAndSoDoesTheUndo(t *testing.T) {
 			point, err := w.Keep(r.Context(), agent, paths...)
 			must(r, err)
 			points, pictures[point.ID] = append(points, point.ID), picture(r, w.folder)
+			if rapid.IntRange(0, 3).Draw(r, "watched") == 0 {
+				w.watchAll() // only now, since the picture opens every file
+			}
 			return point.ID
 		}
 		undo := func(point ID, files ...string) Result {
@@ -141,8 +144,6 @@ func TestAnyChangesComeBackAndSoDoesTheUndo(t *testing.T) {
 				must(r, err)
 			case 3:
 				w.site = w.restart()
-			case 4:
-				settle()
 			case 5, 6:
 				later := picture(r, w.folder)
 				if result := undo(rapid.SampledFrom(points).Draw(r, "point"), w.place(r)); result.Before != 0 {

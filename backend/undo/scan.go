@@ -24,8 +24,7 @@ const (
 var errMoving = errors.New("changed while it was read")
 
 // scan brings a project's tree up to date, saving what changed. It asks for the
-// stamp of every path: a watcher is not told of writes through mapped memory or
-// through a hard link elsewhere.
+// stamp of every folder, and of every file that it cannot take on trust.
 type scan struct {
 	*Project
 	saver    saver
@@ -276,6 +275,14 @@ func (s *scan) enter(ctx context.Context, dir folder, name string, n *node, path
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	// While a folder's stamp holds, each name in it is the file that it was.
+	trusting, objects := unchanged && !s.thorough, objectStore(path) != ""
+	doubtful := func(child *node) bool {
+		return !trusting || !child.judged || child.watch <= unwatched && (!objects || child.Kind != File || child.stamp == stamp{})
+	}
+	if trusting && !slices.ContainsFunc(n.children, doubtful) {
+		return s.count(n)
+	}
 	inner, err := dir.enter(name)
 	if err != nil {
 		return err
@@ -289,22 +296,21 @@ func (s *scan) enter(ctx context.Context, dir folder, name string, n *node, path
 		}
 		s.relist(n, path, names)
 	}
-	if s.seen.Add(int64(len(n.children))) > int64(s.keeper.options.MaxFiles) {
-		return belowError{s.tooMany()}
+	if err := s.count(n); err != nil {
+		return err
 	}
 	defer n.dropAbsent()
-	fixed := unchanged && !s.thorough && objectStore(path) != ""
 	var helpers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	work := func(batch []*node) {
-		if err := s.visitAll(ctx, inner, path, batch, fixed); err != nil {
+		if err := s.visitAll(ctx, inner, path, batch, doubtful); err != nil {
 			failure.CompareAndSwap(nil, &err)
 		}
 	}
 	for rest := n.children; len(rest) > 0 && failure.Load() == nil; {
 		size := 1
-		for size < min(len(rest), batchFiles) && rest[size-1].Kind == File {
-			size++
+		for cost := rest[0].cost(); size < len(rest) && cost < batchFiles; size++ {
+			cost += rest[size].cost()
 		}
 		batch := rest[:size]
 		if rest = rest[size:]; len(rest) > 0 && s.hire() {
@@ -323,6 +329,21 @@ func (s *scan) enter(ctx context.Context, dir folder, name string, n *node, path
 	return nil
 }
 
+func (s *scan) count(n *node) error {
+	if s.seen.Add(int64(len(n.children))) > int64(s.keeper.options.MaxFiles) {
+		return belowError{s.tooMany()}
+	}
+	return nil
+}
+
+// cost guesses how many stamps a visit is worth.
+func (n *node) cost() int {
+	if n.Kind == Absent || n.Kind == Folder && slices.ContainsFunc(n.children, func(child *node) bool { return child.Kind == Folder }) {
+		return batchFiles
+	}
+	return 1 + len(n.children)
+}
+
 func (s *scan) hire() bool {
 	select {
 	case s.spare <- struct{}{}:
@@ -332,13 +353,12 @@ func (s *scan) hire() bool {
 	}
 }
 
-// visitAll visits neighbours. If they are fixed, their names stand for their bytes.
-func (s *scan) visitAll(ctx context.Context, dir folder, path string, batch []*node, fixed bool) error {
+func (s *scan) visitAll(ctx context.Context, dir folder, path string, batch []*node, doubtful func(*node) bool) error {
 	for _, n := range batch {
+		if !doubtful(n) {
+			continue
+		}
 		if n.judged && n.Kind != Folder && n.stamp != (stamp{}) {
-			if fixed {
-				continue
-			}
 			if st, err := dir.stamp(n.name); err == nil && st == n.stamp {
 				continue
 			}
@@ -375,6 +395,9 @@ func (s *scan) set(n *node, path string, version Version, st stamp) {
 		s.mu.Lock()
 		s.edits = append(s.edits, edit{path, n.Version, version, st})
 		s.mu.Unlock()
+	}
+	if st != n.stamp {
+		n.watch = unwatched
 	}
 	n.Version, n.stamp = version, st
 }

@@ -11,7 +11,9 @@ type node struct {
 	stamp stamp
 	name  string
 	// judged is set once this process has asked whether the path is left out.
-	judged   bool
+	judged bool
+	// watch is positive while the watcher vouches for the stamp.
+	watch    int32
 	children []*node // by name
 	Version
 }
