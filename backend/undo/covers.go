@@ -1,35 +1,47 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
-// maxSurveyed is how many paths Covers looks at before it gives up.
-const maxSurveyed = 50_000
+const (
+	// maxSurveyed is how many paths Covers looks at before it gives up.
+	maxSurveyed     = 50_000
+	maxGitFileBytes = 8 << 10
+)
+
+// Ready says why a point of the whole project cannot be expected, or returns nil. It looks at none of the project's files.
+func (p *Project) Ready() error { return p.ready(true, 0) }
+
+func (p *Project) ready(whole bool, bytes int64) error {
+	if p.keeper.closing.Err() != nil {
+		return ErrClosed
+	}
+	if failure := p.failure.Load(); failure != nil && (whole || errors.Is(*failure, ErrDamaged)) {
+		return *failure
+	}
+	return cmp.Or(p.checkFolder(), p.keeper.room(bytes))
+}
 
 // Covers lists what a point taken now could not bring back of the paths and what
 // is below them, or of the whole project. A link counts with where it leads,
 // unless it lies below a path. An error means that no point could be taken.
-// Covers opens no file's contents and waits for no point.
+// Covers copies nothing and waits for no point.
 func (p *Project) Covers(ctx context.Context, paths ...string) ([]Gap, error) {
-	if p.keeper.closing.Err() != nil {
-		return nil, ErrClosed
-	}
-	if err := p.checkFolder(); err != nil {
-		return nil, err
-	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	s := survey{Project: p, left: maxSurveyed, skipObjects: true}
+	s, whole := survey{Project: p, left: maxSurveyed, skipObjects: true}, false
 	for _, name := range paths {
 		reached, leaves := p.reach(name)
-		if failure := p.failure.Load(); failure != nil && (errors.Is(*failure, ErrDamaged) || slices.Contains(reached, "")) {
-			return nil, *failure
-		}
+		whole = whole || slices.Contains(reached, "")
 		if leaves {
 			s.gaps = append(s.gaps, Gap{name, Outside})
 		}
@@ -40,7 +52,10 @@ func (p *Project) Covers(ctx context.Context, paths ...string) ([]Gap, error) {
 		}
 	}
 	// What a project's store holds already needs no room again.
-	return s.gaps, p.keeper.room(max(s.bytes-sizeOf(p.dir), 0))
+	if err := p.ready(whole, max(s.bytes-sizeOf(p.dir), 0)); err != nil {
+		return nil, err
+	}
+	return s.gaps, nil
 }
 
 // survey counts what a point would copy, and lists what it would not.
@@ -93,6 +108,9 @@ func (s *survey) look(ctx context.Context, dir folder, name, path string) error 
 		return nil
 	}
 	if st.Mode.IsRegular() {
+		if _, base := split(path); base == ".git" && st.Size < maxGitFileBytes && s.leadsOutside(path) {
+			s.gaps = append(s.gaps, Gap{path, GitOutside})
+		}
 		s.bytes += st.Size
 		return dir.readable(name)
 	}
@@ -110,4 +128,15 @@ func (s *survey) look(ctx context.Context, dir folder, name, path string) error 
 		err = errors.Join(ctx.Err(), s.walk(ctx, inner, names[i], join(path, names[i])))
 	}
 	return err
+}
+
+// leadsOutside reports whether a .git file, as a worktree has, names a folder outside the project.
+func (p *Project) leadsOutside(path string) bool {
+	text, _ := os.ReadFile(p.absolute(path)) // what cannot be read is reported as such
+	target, named := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(p.absolute(parent(path)), target)
+	}
+	_, inside := p.relative(resolve(target))
+	return named && !inside
 }

@@ -99,17 +99,22 @@ func (s *store) history(ctx context.Context, from, to ID) (h *history, err error
 	if whole := slices.IndexFunc(h.points[h.to:], func(p Point) bool { return len(p.Paths) == 0 }); whole >= 0 {
 		last = h.points[h.to+whole]
 	}
-	// The records must lead from the one checksum to the other.
-	sum := h.points[h.from].sum
+	toggled := map[ID]checksum{}
 	err = s.versions(ctx, "WHERE born > ?1 AND born <= ?2 OR died > ?1 AND died <= ?2", []any{from, last.ID}, func(r record) error {
-		if (r.born > from) != (r.died <= last.ID) {
+		for _, id := range []ID{r.born, r.died} {
+			sum := toggled[id]
 			sum.toggle(r.path, r.Version)
+			toggled[id] = sum
 		}
 		h.records[r.path] = append(h.records[r.path], r)
 		return nil
 	})
-	if err == nil && sum != last.sum {
-		err = errChecksum
+	// The records must lead from each point's checksum to the next one's.
+	for i := h.from + 1; err == nil && i < len(h.points) && h.points[i].ID <= last.ID; i++ {
+		sum := toggled[h.points[i].ID]
+		if sum.merge(h.points[i-1].sum); sum != h.points[i].sum {
+			err = errChecksum
+		}
 	}
 	h.traceActions()
 	return h, err

@@ -131,6 +131,7 @@ func (p *Project) take(ctx context.Context, r request) (point Point, err error) 
 	case errors.Is(err, ErrTooMany):
 		p.failure.Store(&err)
 	}
+	p.littered = p.littered || err != nil
 	if err != nil && len(s.edits) > 0 {
 		p.top = nil // it is ahead of the store
 	}
@@ -149,6 +150,7 @@ func (p *Project) record(r request, s *scan) (Point, error) {
 			point.sum.toggle(e.path, e.new)
 		}
 	}
+	slices.SortFunc(point.Missed, compareGaps)
 	wanted := point.Changed > 0 || point.Occasion != Looked
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return strings.Compare(a.path, b.path) })
 	err := p.store.write(func(tx *sql.Tx) error {

@@ -98,14 +98,16 @@ func (p *Project) reach(name string) (paths []string, leaves bool) {
 		name = p.folder + string(filepath.Separator) + name
 	}
 	dir, base := filepath.Split(name)
-	for _, spelling := range []string{filepath.Join(resolve(dir), base), resolve(name)} {
-		if path, inside := p.relative(spelling); inside {
-			paths = append(paths, path)
-		} else if spelling == resolve(name) || len(paths) == 0 && resolve(name) != p.folder {
-			leaves = true
-		}
+	own, ownInside := p.relative(filepath.Join(resolve(dir), base))
+	end, endInside := p.relative(resolve(name))
+	if ownInside {
+		paths = append(paths, own)
 	}
-	return slices.Compact(paths), leaves
+	if endInside {
+		paths = append(paths, end)
+	}
+	// A link to the project's top is only another name for the project.
+	return slices.Compact(paths), !endInside || !ownInside && end != ""
 }
 
 // inGit reports whether path is a .git, of the project or of a repository within, or lies in one.

@@ -79,7 +79,7 @@ func (p *Project) plan(ctx context.Context, point ID, files []string) (Plan, []s
 // route gives the steps, by path, that lead from the tree to the wanted versions
 // without touching anything of which either side has no copy.
 func (p *Project) route(wanted map[string]Version, chosen map[string]bool) (steps []step, skipped []Gap) {
-	taken := map[string]step{}
+	taken, lost := map[string]step{}, p.lost(wanted)
 	// Folders come after their contents, since one can go only if all of those do.
 	for _, path := range slices.Backward(p.concerned(wanted, chosen)) {
 		n := p.top.find(path)
@@ -94,6 +94,8 @@ func (p *Project) route(wanted map[string]Version, chosen map[string]bool) (step
 			skipped = append(skipped, Gap{shown(path), s.old.Reason})
 		case s.new.Kind == LeftOut:
 			skipped = append(skipped, Gap{shown(path), s.new.Reason})
+		case s.old.Kind == File && len(lost) > 0 && lost[p.dated(path)]:
+			skipped = append(skipped, Gap{path, Renamed})
 		case s.new.Kind != Folder && slices.ContainsFunc(n.children, stays):
 			skipped = append(skipped, Gap{shown(path), Occupied})
 		default:
@@ -112,8 +114,28 @@ func (p *Project) route(wanted map[string]Version, chosen map[string]bool) (step
 			steps = append(steps, s)
 		}
 	}
-	slices.SortFunc(skipped, func(a, b Gap) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(skipped, compareGaps)
 	return steps, skipped
+}
+
+func compareGaps(a, b Gap) int { return strings.Compare(a.Path, b.Path) }
+
+// lost has the size and date of each file that was left out and is no longer in
+// its place. Under a new name it must stay, as it cannot get the old one back.
+func (p *Project) lost(wanted map[string]Version) map[Version]bool {
+	lost := map[Version]bool{}
+	for path, version := range wanted {
+		if version.Kind == LeftOut && version.Size > 0 && p.top.find(path).Version != version {
+			version.Reason = Renamed
+			lost[version] = true
+		}
+	}
+	return lost
+}
+
+func (p *Project) dated(path string) Version {
+	st, _ := anywhere.stamp(p.absolute(path)) // a file that is gone matches none
+	return leftOutVersion(Renamed, st)
 }
 
 // concerned sorts the wanted paths that are chosen, with the folders that they need or that block them.

@@ -30,8 +30,10 @@ type Project struct {
 	// staging starts the names of an unfinished undo's temporary files.
 	staging string
 	// left is the stamps of the database's files as the last turn left them.
-	left     [2]stamp
-	suspect  bool
+	left    [2]stamp
+	suspect bool
+	// littered is set when a point that failed may have left chunks behind.
+	littered bool
 	lastUsed time.Time
 
 	// using is held to read from the store outside a turn, and exclusively to open or close it.
@@ -94,7 +96,9 @@ func (p *Project) withStore(ctx context.Context, work func(context.Context) erro
 			p.suspect = true
 			p.failure.Store(&err)
 		}
-		p.left = p.storeStamps()
+		if p.left = [2]stamp{}; p.isOpen() {
+			p.left = p.storeStamps()
+		}
 		return err
 	})
 }
@@ -143,15 +147,20 @@ func (p *Project) checkStore(ctx context.Context) error {
 		return err
 	}
 	err := p.store.mend(ctx)
-	p.suspect = err != nil
+	if p.suspect = err != nil; !p.suspect {
+		p.failure.Store(nil)
+	}
 	return err
 }
 
-func (p *Project) open() (err error) {
+func (p *Project) isOpen() bool {
 	p.using.RLock()
-	isOpen := p.store != nil
-	p.using.RUnlock()
-	if isOpen {
+	defer p.using.RUnlock()
+	return p.store != nil
+}
+
+func (p *Project) open() (err error) {
+	if p.isOpen() {
 		return nil
 	}
 	p.using.Lock()
@@ -211,10 +220,10 @@ func (p *Project) reading(missing error, work func(*store) error) error {
 	return missing
 }
 
-// Forget deletes all of the project's points, damaged ones too. It refuses while an undo is unfinished.
+// Forget deletes all of the project's points. Unless they are damaged, it refuses while an undo is unfinished.
 func (p *Project) Forget(ctx context.Context) error {
 	return p.inTurn(ctx, func(ctx context.Context) error {
-		if unfinished, err := p.Unfinished(ctx); err == nil && unfinished != nil {
+		if unfinished, err := p.Unfinished(ctx); err == nil && unfinished != nil && !p.suspect {
 			return ErrUnfinished
 		}
 		return p.erase(ctx)

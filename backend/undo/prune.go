@@ -149,6 +149,16 @@ func (k *Keeper) Prune(ctx context.Context) error {
 
 // prune drops as many of the oldest points as count says, and what only they needed.
 func (p *Project) prune(ctx context.Context, count func([]Point) int) error {
+	written, _ := anywhere.stamp(filepath.Join(p.dir, databaseFile)) // a store that is gone is as old as can be
+	err := p.pruneSound(ctx, count)
+	// A damaged store counts as one point, as old as its last write.
+	if errors.Is(err, ErrDamaged) && count([]Point{{Time: time.Unix(0, written.Modified)}}) > 0 {
+		return p.inTurn(ctx, p.erase)
+	}
+	return err
+}
+
+func (p *Project) pruneSound(ctx context.Context, count func([]Point) int) error {
 	return p.withStore(ctx, func(ctx context.Context) error {
 		if j, err := p.store.journal(ctx); err != nil {
 			return err
@@ -163,8 +173,11 @@ func (p *Project) prune(ctx context.Context, count func([]Point) int) error {
 		if n == len(points) {
 			return p.erase(ctx)
 		}
-		if err := p.store.dropBefore(ctx, points[n].ID); err != nil {
-			return err
+		if n > 0 || p.littered {
+			if err := p.store.dropBefore(ctx, points[n].ID); err != nil {
+				return err
+			}
+			p.littered = false
 		}
 		if p.keeper.options.Now().Sub(p.lastUsed) > idleAfter {
 			return p.unload()

@@ -3,6 +3,8 @@
 package undo
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 )
@@ -84,4 +86,15 @@ func TestAForgottenPointsIDNamesNoLaterOne(t *testing.T) {
 	s.keep()
 	_, err := s.Plan(t.Context(), point)
 	wantError(t, err, ErrNoPoint)
+}
+
+func TestADamagedStoreExpiresToo(t *testing.T) {
+	s := newSite(t, "a", "1")
+	s.keep()
+	s = s.restart()
+	must(t, os.WriteFile(filepath.Join(s.dir, databaseFile), []byte(noise(9000)), 0o600))
+	wantError(t, s.keeper.Prune(t.Context()), ErrDamaged)
+	s.keeper.options.Now = func() time.Time { return time.Now().Add(DefaultMaxAge) }
+	must(t, s.keeper.Prune(t.Context()))
+	wantEqual(t, s.used(), 0)
 }

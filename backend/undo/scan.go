@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,8 +19,6 @@ const (
 	// batchFiles is how many files are worth a goroutine.
 	batchFiles = 256
 )
-
-var errMoving = errors.New("changed while it was read")
 
 // scan brings a project's tree up to date, saving what changed. It asks for the
 // stamp of every folder, and of every file that it cannot take on trust.
@@ -174,11 +171,7 @@ func (s *scan) try(ctx context.Context, dir folder, name string, n *node, path s
 	unchanged := st == n.stamp
 	if !unchanged || !n.judged {
 		if reason := s.leftOut(path, st); reason != "" {
-			version := Version{Kind: LeftOut, Reason: reason}
-			if st.Mode.IsRegular() {
-				version.Size, version.content = st.Size, strconv.FormatInt(st.Modified, 10)
-			}
-			s.set(n, path, version, stamp{})
+			s.set(n, path, leftOutVersion(reason, st), stamp{})
 			return nil
 		}
 		n.judged = true
@@ -205,69 +198,6 @@ func (s *scan) try(ctx context.Context, dir folder, name string, n *node, path s
 	}
 	s.set(n, path, version, st)
 	return nil
-}
-
-// passesOver reports whether a path is another's work in hand, and no part of the project.
-func (p *Project) passesOver(path string) bool {
-	_, name := split(path)
-	return p.staging != "" && strings.HasPrefix(name, p.staging) || isGitLock(path)
-}
-
-// leftOut says why what is at path is not copied, or returns "".
-func (p *Project) leftOut(path string, st stamp) Reason {
-	options, absolute, isDir := &p.keeper.options, p.absolute(path), st.Mode.IsDir()
-	// A branch may be named like a key or like build output.
-	byName := path != "" && !inGit(path)
-	switch {
-	case absolute == options.Dir:
-		return OwnStore
-	case byName && options.Private != nil && options.Private(absolute, isDir):
-		return Private
-	case byName && options.Generated != nil && options.Generated(absolute, isDir):
-		return Generated
-	case st.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
-		return Special
-	case st.Mode.IsRegular() && st.Size > options.MaxFileBytes && objectStore(path) == "":
-		return TooLarge
-	}
-	return ""
-}
-
-// save copies a file. It is quiet if nothing was writing to it.
-func (s *scan) save(ctx context.Context, dir folder, name string, st stamp) (v Version, quiet bool, err error) {
-	file, err := dir.open(name)
-	if err != nil {
-		return v, false, err
-	}
-	defer file.Close()
-	if opened, err := stampOf(file); err != nil {
-		return v, false, err
-	} else if opened.Inode != st.Inode || opened.Mode != st.Mode {
-		return v, false, errMoving
-	}
-	quiet = !hasWriter(file)
-	v = Version{Kind: File, Mode: st.Mode & modeBits}
-	v.content, v.Size, err = digest(ctx, file, st.Size, func(hash, data []byte) error {
-		s.read.Add(int64(len(data)))
-		s.keeper.beat()
-		if err := s.saver.keep(hash, data); err != nil {
-			return belowError{err}
-		}
-		return nil
-	})
-	if err != nil {
-		return v, false, err
-	}
-	after, err := stampOf(file)
-	if err != nil || quiet && after == st {
-		return v, quiet, err
-	}
-	// A copy is whole if a second reading agrees with it, as it does for a log that only grows.
-	again, _, err := digest(ctx, file, st.Size, keepNothing)
-	if err == nil && (again != v.content || v.Size != st.Size) {
-		err = errMoving
-	}
-	return v, false, err
 }
 
 // enter visits what a folder holds. It reads the names only if they may have changed.

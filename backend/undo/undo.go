@@ -129,6 +129,8 @@ const (
 	Uncounted  Reason = "holds too many files to check"
 	Occupied   Reason = "is a folder that holds files which stay"
 	NoFolder   Reason = "belongs in a folder that cannot be brought back"
+	Renamed    Reason = "was left out under another name"
+	GitOutside Reason = "stands for git data outside the project"
 	Overtaken  Reason = "was changed after the undo began"
 )
 

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func TestUndoAndItsUndo(t *testing.T) {
@@ -52,6 +54,9 @@ func TestADeletedGitFolderComesBack(t *testing.T) {
 		git commit -qm module; git branch signing.key; git branch node_modules/x; git worktree add -q tree; echo 2 > a; git stash -q`)
 	const state = "git fsck --strict 2>&1; git for-each-ref; git stash list; git status -s; git -C nested log; git -C module log; git -C tree log"
 	earlier, point := s.sh(state), s.keep()
+	gaps, err := s.Covers(t.Context())
+	must(t, err)
+	wantEqual(t, gaps, []Gap{{"large", TooLarge}, {"tree/large", TooLarge}})
 	s.sh("rm -rf .git nested module tree/.git")
 	s.undo(point)
 	wantEqual(t, s.sh(state), earlier)
@@ -76,13 +81,16 @@ func TestAWorktreeLeavesItsMainRepositoryAlone(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "tree")
 	main.sh("git init -q; git add .; git commit -qm first; git worktree add -q " + folder)
 	s := openSite(t, testOptions(t.TempDir()), folder)
+	gaps, err := s.Covers(t.Context())
+	must(t, err)
+	wantEqual(t, gaps, []Gap{{".git", GitOutside}})
 	earlier, outside, point := picture(t, s.folder), picture(t, main.folder), s.keep()
 	must(t, os.RemoveAll(s.folder))
 	result := s.undo(point)
 	wantPicture(t, s.folder, earlier)
 	wantPicture(t, main.folder, outside)
 	s.undo(result.Before)
-	_, err := os.Stat(s.folder)
+	_, err = os.Stat(s.folder)
 	wantError(t, err, os.ErrNotExist)
 }
 
@@ -103,6 +111,52 @@ func TestWhatHasNoCopyIsNeverTouched(t *testing.T) {
 			t.Errorf("%s holds a private file's text", name)
 		}
 	}
+}
+
+func TestAPrivateFileUnderANewNameStays(t *testing.T) {
+	s := newSite(t, ".env", "secret")
+	point := s.keep()
+	s.sh("mv .env settings; echo other > new")
+	wantEqual(t, s.undo(point).Skipped, []Gap{{".env", Private}, {"settings", Renamed}})
+	wantEqual(t, s.sh("ls -A"), "settings\n")
+}
+
+func TestUndoWritesThroughNoHardLinkAndNoLinkAtTheTop(t *testing.T) {
+	s := newSite(t, "a", "1")
+	outside, point := newSite(t, "a", "outside"), s.keep()
+	want := picture(t, outside.folder)
+	s.sh("ln -f " + outside.absolute("a") + " a")
+	plan := s.preview(point)
+	s.undo(point)
+	wantPicture(t, outside.folder, want)
+	must(t, errors.Join(os.RemoveAll(s.folder), os.Symlink(outside.folder, s.folder)))
+	if _, err := s.Apply(t.Context(), plan, agent); err == nil || !strings.Contains(err.Error(), "leads to another folder") {
+		t.Fatalf("got %v", err)
+	}
+	wantPicture(t, outside.folder, want)
+}
+
+func TestSessionsWorkInOneProjectAtOnce(t *testing.T) {
+	s := newSite(t, "shared", "1")
+	earlier, first := picture(t, s.folder), s.keep()
+	var sessions errgroup.Group
+	for _, name := range []string{"one", "two", "three"} {
+		sessions.Go(func() error {
+			for i := range 8 {
+				point, keepErr := s.Keep(t.Context(), Label{Session: name}, []string{name, "."}[i%2])
+				writeErr := os.WriteFile(s.absolute(name), []byte(noise(100)), 0o644)
+				end, endErr := s.End(t.Context(), point.ID)
+				_, changesErr := s.Changes(t.Context(), first, end.ID)
+				if err := errors.Join(keepErr, writeErr, endErr, changesErr, s.keeper.Prune(t.Context())); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	must(t, sessions.Wait())
+	s.undo(first)
+	wantPicture(t, s.folder, earlier)
 }
 
 func TestAFolderThatStopsBeingBuildOutputIsNotCleaned(t *testing.T) {
@@ -306,6 +360,7 @@ func TestLimitsAndBadInput(t *testing.T) {
 	wantError(t, err, ErrTooMany)
 	_, err = s.Covers(t.Context())
 	wantError(t, err, ErrTooMany)
+	wantError(t, s.Ready(), ErrTooMany)
 	_, err = s.Covers(t.Context(), "a")
 	must(t, err)
 	s.keep("a")

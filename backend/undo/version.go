@@ -36,9 +36,18 @@ type checksum [sha256.Size]byte
 // toggle adds a version to the set, or takes it out.
 func (c *checksum) toggle(path string, v Version) {
 	if v.Kind != Absent {
-		hash := sha256.Sum256(append([]byte(path+"\x00"), v.encode()...))
-		subtle.XORBytes(c[:], c[:], hash[:])
+		c.merge(sha256.Sum256(append([]byte(path+"\x00"), v.encode()...)))
 	}
+}
+
+func (c *checksum) merge(other checksum) { subtle.XORBytes(c[:], c[:], other[:]) }
+
+// leftOutVersion keeps a file's size and date, which show that it changed or moved.
+func leftOutVersion(reason Reason, st stamp) Version {
+	if !st.Mode.IsRegular() {
+		return Version{Kind: LeftOut, Reason: reason}
+	}
+	return Version{Kind: LeftOut, Reason: reason, Size: st.Size, content: strconv.FormatInt(st.Modified, 10)}
 }
 
 // stamp is what the system says of a file without opening it. No program can set

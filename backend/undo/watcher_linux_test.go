@@ -2,7 +2,6 @@ package undo
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -96,7 +95,7 @@ func TestAChangeIsSeenAfterTheQueueOfEventsOverflows(t *testing.T) {
 		_, err := os.ReadFile(noisy)
 		must(t, err)
 	}
-	s.write("a", fmt.Sprint(limit))
+	s.write("a", "2")
 	wantEqual(t, s.changed(), 1)
 	s.mustWatch(1)
 }
