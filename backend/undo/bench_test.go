@@ -4,6 +4,7 @@ package undo
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"syscall"
 	"testing"
@@ -81,6 +82,23 @@ func BenchmarkPoint(b *testing.B) {
 			b.ReportMetric(median(gitWork), "git-status-cpu-ms")
 			b.ReportMetric(median(edit), "edit-ms")
 			b.ReportMetric(median(covers), "covers-ms")
+		})
+	}
+}
+
+// BenchmarkUndo brings back a project that was deleted whole.
+func BenchmarkUndo(b *testing.B) {
+	for _, files := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(files), func(b *testing.B) {
+			s := repository(b, files)
+			point := s.keep()
+			for b.Loop() {
+				b.StopTimer()
+				must(b, os.RemoveAll(s.folder))
+				b.StartTimer()
+				s.undo(point)
+			}
+			wantEqual(b, s.sh("git status --short"), "")
 		})
 	}
 }

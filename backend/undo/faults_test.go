@@ -154,11 +154,44 @@ func TestAFileBeingWrittenIsSavedWholeOrNotAtAll(t *testing.T) {
 	wantPicture(t, s.folder, later)
 }
 
+// damaged alters the closed store. A failing disk does so quietly, leaving the date.
+func (s site) damaged(damage func([]byte) []byte, quietly bool) site {
+	s, name := s.restart(), filepath.Join(s.dir, databaseFile)
+	info, statErr := os.Stat(name)
+	data, readErr := os.ReadFile(name)
+	settle()
+	must(s.t, errors.Join(statErr, readErr, os.WriteFile(name, damage(data), 0o600)))
+	if quietly {
+		must(s.t, os.Chtimes(name, info.ModTime(), info.ModTime()))
+	}
+	return s
+}
+
+func alter(text string) func([]byte) []byte {
+	return func(data []byte) []byte { return bytes.ReplaceAll(data, []byte(text[:8]), []byte("12345678")) }
+}
+
+func TestACopyAlteredWhileTheGateWasOffIsSavedAgain(t *testing.T) {
+	text := noise(2000)
+	s := newSite(t, "document", text)
+	settle()
+	earlier := picture(t, s.folder)
+	s.keep()
+	s = s.damaged(alter(text), false)
+	point := s.keep()
+	s.sh("rm document")
+	s.undo(point)
+	wantPicture(t, s.folder, earlier)
+
+	s = s.restart()
+	s.keep()
+	s = s.restart()
+	must(t, s.open())
+	wantEqual(t, s.suspect.Load(), false)
+}
+
 func TestADamagedStoreSaysSoAndChangesNothing(t *testing.T) {
 	earlierText, laterText := noise(2000), noise(2000)
-	alter := func(text string) func([]byte) []byte {
-		return func(data []byte) []byte { return bytes.ReplaceAll(data, []byte(text[:8]), []byte("12345678")) }
-	}
 	for name, damage := range map[string]func([]byte) []byte{
 		"the copy to bring back":   alter(earlierText),
 		"the copy of what is here": alter(laterText),
@@ -172,12 +205,9 @@ func TestADamagedStoreSaysSoAndChangesNothing(t *testing.T) {
 			s.write("document", laterText, "added", "1")
 			settle()
 			later, plan := picture(t, s.folder), s.preview(point)
-			s = s.restart()
-			data, err := os.ReadFile(filepath.Join(s.dir, databaseFile))
-			must(t, err)
-			must(t, os.WriteFile(filepath.Join(s.dir, databaseFile), damage(data), 0o600))
+			s = s.damaged(damage, true)
 
-			_, err = s.Apply(t.Context(), plan, agent)
+			_, err := s.Apply(t.Context(), plan, agent)
 			wantError(t, err, ErrDamaged)
 			wantPicture(t, s.folder, later)
 			_, err = s.Covers(t.Context(), "document")

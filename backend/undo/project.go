@@ -5,17 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	atomicfile "github.com/natefinch/atomic"
 )
-
-// folderFile, beside the database, names the project even if the database is damaged.
-const folderFile = "project"
 
 // Project is one user's restore points of one folder.
 type Project struct {
@@ -30,8 +23,7 @@ type Project struct {
 	// staging starts the names of an unfinished undo's temporary files.
 	staging string
 	// left is the stamps of the database's files as the last turn left them.
-	left    [2]stamp
-	suspect bool
+	left [2]stamp
 	// littered is set when a point that failed may have left chunks behind.
 	littered bool
 	lastUsed time.Time
@@ -42,6 +34,8 @@ type Project struct {
 
 	running, warming, watching atomic.Bool
 	read, total                atomic.Int64
+	// suspect is set when all of the store must be checked before the next point.
+	suspect atomic.Bool
 	// waiting counts those who want a turn.
 	waiting atomic.Int64
 	// failure is why the last point could not be taken, if that is likely to last.
@@ -93,7 +87,7 @@ func (p *Project) withStore(ctx context.Context, work func(context.Context) erro
 			err = work(ctx)
 		}
 		if err = explain(err); errors.Is(err, ErrDamaged) {
-			p.suspect = true
+			p.suspect.Store(true)
 			p.failure.Store(&err)
 		}
 		if p.left = [2]stamp{}; p.isOpen() {
@@ -128,120 +122,4 @@ func (p *Project) load(ctx context.Context) error {
 		p.head, p.top, p.staging = head, top, unfinished.staging()
 	}
 	return err
-}
-
-func (p *Project) storeStamps() (stamps [2]stamp) {
-	for i, suffix := range []string{"", "-wal"} {
-		s, _ := anywhere.stamp(filepath.Join(p.dir, databaseFile+suffix)) // zero if the file is gone
-		stamps[i] = stamp{Inode: s.Inode, Size: s.Size, Modified: s.Modified}
-	}
-	return stamps
-}
-
-// checkStore opens the store, and checks all of it if it is damaged or something else has written to it.
-func (p *Project) checkStore(ctx context.Context) error {
-	if p.suspect = p.suspect || p.left != [2]stamp{} && p.left != p.storeStamps(); p.suspect {
-		_ = p.unload() // a damaged database may not close cleanly
-	}
-	if err := p.open(); err != nil || !p.suspect {
-		return err
-	}
-	err := p.store.mend(ctx)
-	if p.suspect = err != nil; !p.suspect {
-		p.failure.Store(nil)
-	}
-	return err
-}
-
-func (p *Project) isOpen() bool {
-	p.using.RLock()
-	defer p.using.RUnlock()
-	return p.store != nil
-}
-
-func (p *Project) open() (err error) {
-	if p.isOpen() {
-		return nil
-	}
-	p.using.Lock()
-	defer p.using.Unlock()
-	if p.keeper.closing.Err() != nil {
-		return ErrClosed
-	}
-	if p.store != nil {
-		return nil
-	}
-	if err := os.MkdirAll(p.dir, 0o700); err != nil {
-		return err
-	}
-	if named, _ := os.ReadFile(filepath.Join(p.dir, folderFile)); string(named) != p.folder {
-		if err := atomicfile.WriteFile(filepath.Join(p.dir, folderFile), strings.NewReader(p.folder)); err != nil {
-			return err
-		}
-	}
-	p.store, err = openStore(p.dir)
-	return err
-}
-
-// unload frees the memory and the files of a project, in its turn.
-func (p *Project) unload() error {
-	p.using.Lock()
-	defer p.using.Unlock()
-	return p.unloadLocked()
-}
-
-func (p *Project) unloadLocked() (err error) {
-	if p.store != nil {
-		err = p.store.close()
-	}
-	p.watcher.stop()
-	p.store, p.top, p.left = nil, nil, [2]stamp{}
-	return err
-}
-
-func (p *Project) hasStore() bool {
-	_, err := os.Stat(filepath.Join(p.dir, databaseFile))
-	return !errors.Is(err, os.ErrNotExist)
-}
-
-// reading runs work without waiting for a turn. If there is no store it returns missing instead.
-func (p *Project) reading(missing error, work func(*store) error) error {
-	for p.hasStore() {
-		p.using.RLock()
-		if p.store != nil {
-			defer p.using.RUnlock()
-			return explain(work(p.store))
-		}
-		p.using.RUnlock()
-		if err := p.open(); err != nil {
-			return explain(err)
-		}
-	}
-	return missing
-}
-
-// Forget deletes all of the project's points. Unless they are damaged, it refuses while an undo is unfinished.
-func (p *Project) Forget(ctx context.Context) error {
-	return p.inTurn(ctx, func(ctx context.Context) error {
-		if unfinished, err := p.Unfinished(ctx); err == nil && unfinished != nil && !p.suspect {
-			return ErrUnfinished
-		}
-		return p.erase(ctx)
-	})
-}
-
-func (p *Project) erase(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	p.using.Lock()
-	defer p.using.Unlock()
-	_ = p.unloadLocked() // a damaged database may not close cleanly
-	p.suspect = false
-	p.failure.Store(nil)
-	// The database goes first: SQLite discards a log that it finds without one.
-	if err := os.Remove(filepath.Join(p.dir, databaseFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return os.RemoveAll(p.dir)
 }
