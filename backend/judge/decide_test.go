@@ -17,15 +17,30 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+var signedIn = &judge.Snapshot{Who: me}
+
+// inApp is a session in the project /app, whose parts all act there.
+func inApp(mode action.Mode, parts ...action.Part) *judge.Case {
+	app := judge.Place{Folder: "/app", Project: "/app"}
+	c := &judge.Case{Mode: mode, Origin: app}
+	for _, part := range parts {
+		c.Parts = append(c.Parts, judge.Part{Part: part, Project: "/app", Places: []judge.Place{app}})
+	}
+	return c
+}
+
 func TestZeroValuesRefuse(t *testing.T) {
-	parts := []action.Part{{Class: action.Read}}
+	read := action.Part{Class: action.Read}
+	unknown := inApp(action.ModeBypass, read)
+	unknown.Origin.Modes = []action.Mode{"yolo"}
 	for name, d := range map[string]judge.Decision{
 		"zero decision": {},
-		"zero facts":    judge.Decide(&judge.Facts{}),
-		"no parts":      judge.Decide(&judge.Facts{Who: me, Mode: action.ModeBypass}),
-		"no class":      judge.Decide(&judge.Facts{Who: me, Mode: action.ModeBypass, Parts: []action.Part{{}}}),
-		"no mode":       judge.Decide(&judge.Facts{Who: me, Parts: parts}),
-		"unknown mode":  judge.Decide(&judge.Facts{Who: me, Mode: action.ModeBypass, ProjectMode: "yolo", Parts: parts}),
+		"zero case":     judge.Decide(&judge.Case{}, signedIn),
+		"zero snapshot": judge.Decide(inApp(action.ModeBypass, read), &judge.Snapshot{}),
+		"an obstacle":   judge.Decide(inApp(action.ModeBypass, read), &judge.Snapshot{Who: me, Obstacle: "the disk is full"}),
+		"no class":      judge.Decide(inApp(action.ModeBypass, action.Part{}), signedIn),
+		"no mode":       judge.Decide(inApp("", read), signedIn),
+		"unknown mode":  judge.Decide(unknown, signedIn),
 	} {
 		if d.Verdict != action.Refuse {
 			t.Errorf("%s: got %s", name, d.Verdict)
@@ -44,16 +59,15 @@ func TestAChainOffersOnlyWhatEveryAskingPartOffers(t *testing.T) {
 		"ask 9 deny once":                        {write, vague},
 		"ask 5 deny once session":                {write, flash},
 	} {
-		if got := summary(judge.Decide(&judge.Facts{Who: me, Project: "/app", Mode: action.ModeManual, Parts: parts})); got != want {
+		if got := summary(judge.Decide(inApp(action.ModeManual, parts...), signedIn)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
 
 func TestAForbiddenModeDoesNotApply(t *testing.T) {
-	f := &judge.Facts{Who: me, Mode: action.ModeBypass, Parts: []action.Part{{Class: action.Write}}}
-	f.Limits.ForbiddenModes = []action.Mode{action.ModeBypass}
-	if d := judge.Decide(f); d.Verdict != action.Ask || !strings.Contains(d.Reason, "organization") {
+	s := &judge.Snapshot{Who: me, Limits: judge.Limits{ForbiddenModes: []action.Mode{action.ModeBypass}}}
+	if d := judge.Decide(inApp(action.ModeBypass, action.Part{Class: action.Write}), s); d.Verdict != action.Ask || !strings.Contains(d.Reason, "organization") {
 		t.Errorf("got %s: %s", d.Verdict, d.Reason)
 	}
 }
@@ -123,7 +137,7 @@ func TestWhatAPatternReaches(t *testing.T) {
 		}
 		decide := func(effect judge.Effect, mode action.Mode) action.Verdict {
 			rule := judge.Rule{Source: judge.SourceOrganization, Effect: effect, Target: tc.target, Pattern: tc.pattern, Terms: terms}
-			return judge.Decide(&judge.Facts{Who: me, Mode: mode, Parts: []action.Part{tc.part}, Rules: judge.NewRules([]judge.Rule{rule})}).Verdict
+			return judge.Decide(inApp(mode, tc.part), &judge.Snapshot{Who: me, Rules: judge.NewRules([]judge.Rule{rule})}).Verdict
 		}
 		denied, allowed := decide(judge.Deny, action.ModeBypass).String(), decide(judge.Allow, action.ModeManual) == action.Run
 		if denied != tc.underDeny || allowed != tc.allowed {
@@ -133,13 +147,14 @@ func TestWhatAPatternReaches(t *testing.T) {
 	}
 }
 
-func TestAForgottenChoiceAsksAgain(t *testing.T) {
-	for _, choice := range []string{"always", "pattern"} {
-		w := world{class: "write", mode: "manual", keyed: true, inProject: true, choice: choice}
-		memory := w.memory(me)
-		memory.Forget("choice", "pattern")
-		if d := judge.Decide(w.facts(nil, memory)); d.Verdict != action.Ask {
-			t.Errorf("%s: got %s", choice, d.Verdict)
+func TestAMemoryNeverChanges(t *testing.T) {
+	w := world{class: "write", mode: "manual", keyed: true, inProject: true}
+	digest := w.memory(me).Digest("the action")
+	before := w.memory(me).With(judge.Choice{ID: "other"}, judge.Choice{ID: "another", Project: "/app", Words: []string{"ls"}})
+	for _, choice := range []judge.Choice{{ID: "always", Digest: digest}, {ID: "pattern", Project: "/app", Words: []string{"make", "*"}}} {
+		after := before.With(choice)
+		if with, without := judge.Decide(w.hearing(nil, after)), judge.Decide(w.hearing(nil, before)); with.Choice != choice.ID || without.Verdict != action.Ask {
+			t.Errorf("%s: %s with it, %s without", choice.ID, summary(with), summary(without))
 		}
 	}
 }
@@ -148,16 +163,17 @@ func BenchmarkDecide(b *testing.B) {
 	for _, size := range []int{0, 10_000} {
 		b.Run(fmt.Sprint(size, " rules"), func(b *testing.B) {
 			var rules []judge.Rule
-			memory := judge.NewMemory([]byte("key"))
+			var choices []judge.Choice
+			memory := judge.NewMemory(me, []byte("key"))
 			for i := range size {
 				rules = append(rules, toolRule(judge.SourceOwner, judge.Ask, fmt.Sprint("jira/tool", i)))
 			}
 			for i := range size * 10 {
-				memory.Remember("id", judge.Scope{Owner: me}, memory.Digest(fmt.Sprint(i)))
+				choices = append(choices, judge.Choice{ID: "id", Digest: memory.Digest(fmt.Sprint(i))})
 			}
-			facts := world{class: "write", mode: "manual", keyed: true}.facts(judge.NewRules(rules), memory)
+			c, s := world{class: "write", mode: "manual", keyed: true}.hearing(judge.NewRules(rules), memory.With(choices...))
 			for b.Loop() {
-				judge.Decide(facts)
+				judge.Decide(c, s)
 			}
 		})
 	}

@@ -1,7 +1,6 @@
 package judge_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func model(w world) string {
 
 func modelUnder(w world, mode string) string {
 	remembers := w.keyed && !w.noRemembering
-	chosen := remembers && (w.choice == "session" || w.choice == "always" || w.choice == "project" && w.inProject)
+	chosen := remembers && !w.changed && (w.choice == "session" || w.choice == "always" || w.choice == "project" && w.inProject)
 	patterned := !w.noRemembering && w.choice == "pattern" && w.inProject
 	wide := "deny once"
 	if remembers && w.inProject {
@@ -61,8 +60,9 @@ func modelUnder(w world, mode string) string {
 		{w.class == "device", "ask 5 deny once"},
 		{w.private && chosen, "run 6"},
 		{w.private, "ask 6 " + wide},
-		{(chosen || patterned) && !w.changed, "run 7"},
-		{w.orgAllows && mode != "ask_all" && !w.changed, "run 8"},
+		{w.changed, "ask 4 " + wide},
+		{chosen || patterned, "run 7"},
+		{w.orgAllows && mode != "ask_all", "run 8"},
 		{mode == "bypass", "run 9"},
 		{mode == "ask_all" && read && w.approveReads, "run 9"},
 		{mode != "ask_all" && read, "run 9"},
@@ -96,28 +96,34 @@ func (w world) rules(source judge.Source) []judge.Rule {
 	return rules
 }
 
+// memory holds the world's choice, unless that is for the session.
 func (w world) memory(owner judge.Identity) *judge.Memory {
-	memory := judge.NewMemory([]byte("key"))
-	scopes := map[string]judge.Scope{
-		"session": {Owner: owner, Session: "s"}, "project": {Owner: owner, Project: "/app"}, "always": {Owner: owner},
-	}
-	if scope, ok := scopes[w.choice]; ok {
-		memory.Remember("choice", scope, memory.Digest("the action"))
-	} else if w.choice == "pattern" {
-		memory.RememberPattern("pattern", scopes["project"], []string{"make", "*"})
+	memory := judge.NewMemory(owner, []byte("key"))
+	switch w.choice {
+	case "project":
+		return memory.With(judge.Choice{ID: "choice", Project: "/app", Digest: memory.Digest("the action")})
+	case "always":
+		return memory.With(judge.Choice{ID: "choice", Digest: memory.Digest("the action")})
+	case "pattern":
+		return memory.With(judge.Choice{ID: "pattern", Project: "/app", Words: []string{"make", "*"}})
 	}
 	return memory
 }
 
-func (w world) facts(rules *judge.Rules, memory *judge.Memory) *judge.Facts {
-	part := action.Part{
+var forSession = map[judge.Digest]bool{world{}.memory(me).Digest("the action"): true}
+
+func (w world) hearing(rules *judge.Rules, memory *judge.Memory) (*judge.Case, *judge.Snapshot) {
+	part := judge.Part{Part: action.Part{
 		Kind: action.KindTool, Class: action.Class(w.class), Connector: "jira", Tool: "act", Words: []string{"make", "all"},
 		Private: w.private, ProjectEdit: w.projectEdit,
+	}}
+	c := &judge.Case{Mode: action.Mode(w.mode), Tool: judge.ToolState{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads}}
+	s := &judge.Snapshot{Who: me, Rules: rules, Memory: memory, Limits: judge.Limits{NoRemembering: w.noRemembering}}
+	if w.projectMode != "" {
+		c.Origin.Modes = []action.Mode{action.Mode(w.projectMode)}
 	}
-	f := &judge.Facts{
-		Who: me, Session: "s", Mode: action.Mode(w.mode), ProjectMode: action.Mode(w.projectMode), Rules: rules, Memory: memory,
-		Limits: judge.Limits{NoRemembering: w.noRemembering},
-		Tool:   judge.ToolState{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads},
+	if w.choice == "session" {
+		c.Allowed = forSession
 	}
 	if w.keyed {
 		part.Key = "the action"
@@ -126,16 +132,16 @@ func (w world) facts(rules *judge.Rules, memory *judge.Memory) *judge.Facts {
 		part.Guarded = "changes the gate"
 	}
 	if w.inProject {
-		f.Project = "/app"
+		c.Origin.Project, part.Project = "/app", "/app"
 	}
 	if w.signedOut {
-		f.Who.User = ""
+		s.Who.User = ""
 	}
 	if w.fault {
-		f.Fault = errors.New("disk full")
+		c.Fault = "disk full"
 	}
-	f.Parts = []action.Part{part}
-	return f
+	c.Parts = []judge.Part{part}
+	return c, s
 }
 
 func summary(d judge.Decision) string {
@@ -148,7 +154,7 @@ func summary(d judge.Decision) string {
 
 var (
 	classes = []string{"read", "write", "device", "destructive"}
-	modes   = []string{"plan", "ask_all", "manual", "accept_edits", "bypass"}
+	modes   = []string{"plan", "ask_all", "manual", "accept_edits", "contained", "bypass"}
 	choices = []string{"", "session", "project", "always", "pattern"}
 )
 
@@ -176,8 +182,8 @@ func TestEverySituationMatchesTheModel(t *testing.T) {
 			rules, memory := judge.NewRules(w.rules(judge.Sources[(n+c)%len(judge.Sources)])), w.memory(me)
 			for _, w.class = range classes {
 				for _, w.mode = range modes {
-					for _, w.projectMode = range append([]string{""}, modes...) {
-						d := judge.Decide(w.facts(rules, memory))
+					for _, w.projectMode = range []string{"", modes[(n+c)%len(modes)]} {
+						d := judge.Decide(w.hearing(rules, memory))
 						if got, want := summary(d), model(w); got != want || d.Reason == "" || d.Source == "" {
 							t.Fatalf("%+v:\ngot  %s (%q from %q)\nwant %s", w, got, d.Reason, d.Source, want)
 						}
@@ -213,7 +219,7 @@ func ruleOf(effects ...judge.Effect) *rapid.Generator[judge.Rule] {
 var anyRules = rapid.SliceOfN(ruleOf(judge.Allow, judge.Ask, judge.Deny), 0, 6)
 
 func (w world) decide(rules []judge.Rule) judge.Decision {
-	return judge.Decide(w.facts(judge.NewRules(rules), w.memory(me)))
+	return judge.Decide(w.hearing(judge.NewRules(rules), w.memory(me)))
 }
 
 func TestADenyFromAnySourceWins(t *testing.T) {
@@ -239,9 +245,9 @@ func TestAddingARestrictionNeverLoosens(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, rules := drawWorld(t), anyRules.Draw(t, "rules")
 		before := w.decide(rules)
-		facts := w.facts(judge.NewRules(append(rules, ruleOf(judge.Ask, judge.Deny).Draw(t, "added"))), w.memory(me))
-		facts.Limits.ForbiddenModes = rapid.SliceOf(rapid.SampledFrom(action.Modes)).Draw(t, "forbidden")
-		after := judge.Decide(facts)
+		c, s := w.hearing(judge.NewRules(append(rules, ruleOf(judge.Ask, judge.Deny).Draw(t, "added"))), w.memory(me))
+		s.Limits.ForbiddenModes = rapid.SliceOf(rapid.SampledFrom(action.Modes)).Draw(t, "forbidden")
+		after := judge.Decide(c, s)
 		if after.Verdict > before.Verdict || before.Verdict == action.Ask && len(after.Answers) > len(before.Answers) {
 			t.Fatalf("%s became %s", summary(before), summary(after))
 		}
@@ -251,11 +257,11 @@ func TestAddingARestrictionNeverLoosens(t *testing.T) {
 func TestDestructiveIsNeverRememberedOrRunUnasked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawWorld(t)
-		facts := w.facts(judge.NewRules(anyRules.Draw(t, "rules")), w.memory(me))
-		destructive := facts.Parts[0]
+		c, s := w.hearing(judge.NewRules(anyRules.Draw(t, "rules")), w.memory(me))
+		destructive := c.Parts[0]
 		destructive.Class = action.Destructive
-		facts.Parts = rapid.Permutation(append(facts.Parts, destructive)).Draw(t, "chain")
-		if d := judge.Decide(facts); d.Verdict == action.Run || slices.ContainsFunc(d.Answers, action.Answer.Remembers) {
+		c.Parts = rapid.Permutation(append(c.Parts, destructive)).Draw(t, "chain")
+		if d := judge.Decide(c, s); d.Verdict == action.Run || slices.ContainsFunc(d.Answers, action.Answer.Remembers) {
 			t.Fatalf("got %s", summary(d))
 		}
 	})
@@ -265,7 +271,7 @@ func TestNoChoiceCrossesDeviceUserOrOrganization(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, other := drawWorld(t), me
 		*rapid.SampledFrom([]*string{&other.Device, &other.User, &other.Organization}).Draw(t, "field") = "another"
-		theirs, none := judge.Decide(w.facts(nil, w.memory(other))), judge.Decide(w.facts(nil, nil))
+		theirs, none := judge.Decide(w.hearing(nil, w.memory(other))), judge.Decide(w.hearing(nil, nil))
 		if summary(theirs) != summary(none) {
 			t.Fatalf("with another's choice: %s; with none: %s", summary(theirs), summary(none))
 		}

@@ -25,7 +25,7 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 		"a read":                     {parts: []action.Part{tool(action.Read, "search")}, want: "run 9"},
 		"a listed tool":              {parts: []action.Part{tool(action.Write, "create")}, want: "run 7"},
 		"another tool":               {parts: []action.Part{tool(action.Write, "create_more")}, want: "refuse 7"},
-		"a listed tool that changed": {parts: []action.Part{tool(action.Write, "create")}, tool: judge.ToolState{Changed: true}, want: "refuse 7"},
+		"a listed tool that changed": {parts: []action.Part{tool(action.Write, "create")}, tool: judge.ToolState{Changed: true}, want: "ask 4 deny once"},
 		"a listed, unreviewed tool":  {parts: []action.Part{tool(action.Write, "create")}, tool: judge.ToolState{Unreviewed: true}, want: "refuse 2"},
 		"a listed delete":            {parts: []action.Part{tool(action.Destructive, "delete")}, want: "ask 4 deny once"},
 		"a listed command":           {parts: []action.Part{command(action.Write, "npm", "test", "-u")}, want: "run 7"},
@@ -38,8 +38,9 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 		"an edit elsewhere":          {parts: []action.Part{{Kind: action.KindEdit, Class: action.Write}}, want: "refuse 7"},
 	} {
 		for _, mode := range action.Modes {
-			facts := &judge.Facts{Who: me, Project: "/app", Mode: mode, ProjectMode: mode, Parts: c.parts, Tool: c.tool, Routine: list}
-			if got := summary(judge.Decide(facts)); got != c.want {
+			facts := inApp(mode, c.parts...)
+			facts.Origin.Modes, facts.Tool, facts.Routine = []action.Mode{mode}, c.tool, list
+			if got := summary(judge.Decide(facts, signedIn)); got != c.want {
 				t.Errorf("%s, in %s: got %s, want %s", name, mode, got, c.want)
 			}
 		}
@@ -47,18 +48,18 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 }
 
 func TestRememberedChoicesPlayNoPartInARoutine(t *testing.T) {
-	memory := judge.NewMemory([]byte("key"))
-	memory.Remember("choice", judge.Scope{Owner: me}, memory.Digest("same"))
+	memory := judge.NewMemory(me, []byte("key"))
+	s := &judge.Snapshot{Who: me, Memory: memory.With(judge.Choice{ID: "choice", Digest: memory.Digest("same")})}
 	for want, part := range map[action.Verdict]action.Part{
 		action.Refuse: {Class: action.Write, Key: "same", ProjectEdit: true},
 		action.Ask:    {Class: action.Read, Key: "same", Private: true},
 	} {
-		facts := &judge.Facts{Who: me, Mode: action.ModeManual, Memory: memory, Parts: []action.Part{part}}
-		if got := judge.Decide(facts).Verdict; got != action.Run {
+		facts := inApp(action.ModeManual, part)
+		if got := judge.Decide(facts, s).Verdict; got != action.Run {
 			t.Fatalf("outside a routine: got %s", got)
 		}
 		facts.Routine = &judge.Routine{}
-		if got := judge.Decide(facts).Verdict; got != want {
+		if got := judge.Decide(facts, s).Verdict; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
