@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"byleave/backend/account"
 	"byleave/backend/action"
 	"byleave/backend/audit"
@@ -224,9 +226,13 @@ func (w *World) Send(req *gate.Request) *Pending {
 // Ask starts a request, and returns once it has a card or has ended.
 func (w *World) Ask(req *gate.Request) *Pending {
 	shown := make(chan *present.Card, 1)
+	req.Caller.Call = uuid.NewString()
 	req.OnWait = func() {
-		cards := w.Desk.Cards()
-		shown <- cards[len(cards)-1]
+		for _, card := range w.Desk.Cards() {
+			if card.Call == req.Caller.Call {
+				shown <- card
+			}
+		}
 	}
 	p := w.Send(req)
 	select {
