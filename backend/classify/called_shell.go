@@ -1,0 +1,363 @@
+package classify
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"byleave/backend/classify/program"
+	"byleave/backend/classify/recipe"
+)
+
+// A typed command is judged by the worst that it could do, and a script by what it plainly does. This
+// file holds the differences in following the shell: a function counts where it is called, arguments
+// choose among branches, and an unknown word spoils nothing around it.
+
+// unknownArguments, as the only argument, stands for any number of them.
+const unknownArguments = program.Unknown + "…"
+
+// frame is the place in a script that is being judged.
+type frame struct {
+	script *shownScript
+	// source is the shell's text, which starts on the script's firstLine. line is that of the current statement.
+	source          string
+	firstLine, line int
+	// program is $0, and file is $BASH_SOURCE.
+	program, file string
+	args          []string
+	argsKnown     bool
+	functions     map[string]*function
+	depth         int
+	// doubtful is set in text that this call does not seem to reach. Its lines are marked, and raise nothing.
+	doubtful bool
+	// restarts is set in an exec.
+	restarts bool
+	// fetchedAt is the last line that used the network.
+	fetchedAt int
+	// sourced is the shell's state after the file that the current command read.
+	sourced *state
+}
+
+type function struct {
+	body *syntax.Stmt
+	at   frame
+	// calls counts how often it was followed, and open is set while it is.
+	calls int
+	open  bool
+}
+
+// maxFunctionCalls is how often one function is followed with arguments of its own.
+const maxFunctionCalls = 64
+
+var errScriptLong = errors.New(recipe.WhyLong)
+
+func (f *frame) callee(script *shownScript, args []string) frame {
+	return frame{
+		script: script, firstLine: 1, program: program.Unknown, file: program.Unknown, args: args, argsKnown: !slices.Contains(args, unknownArguments),
+		functions: map[string]*function{}, depth: f.depth + 1, doubtful: f.doubtful,
+	}
+}
+
+// continuedComment ends in a backslash, which the parser would take to join two lines.
+var continuedComment = regexp.MustCompile(`(?m)((?:^|[ \t])#[^\n'"]*|^[ \t]*#.*)\\$`)
+
+// judgeText judges shell text in a frame of its own.
+func (r *reading) judgeText(sc *scope, at frame, text string) {
+	if r.err != nil {
+		return
+	}
+	outer, work := r.at, r.shellWork
+	r.at, r.shellWork = at, shellWork{}
+	defer func() { r.at, r.shellWork = outer, work }()
+	text = strings.ReplaceAll(text, program.Unknown, computedText)
+	file, err := parse(text)
+	if err != nil {
+		text = continuedComment.ReplaceAllString(text, "$1")
+		file, err = parse(text)
+	}
+	// Where make left a gap, the text around it need not parse.
+	if err != nil && !strings.Contains(text, computedText) {
+		r.giveUp("is not all valid shell text")
+	}
+	// A shell runs what comes before the fault.
+	for tries := 0; err != nil && tries < 4; tries++ {
+		var fault syntax.ParseError
+		var foreign syntax.LangError
+		if errors.As(err, &foreign) {
+			fault.Pos = foreign.Pos
+		} else if !errors.As(err, &fault) {
+			return
+		}
+		text = text[:strings.LastIndexByte(text[:min(len(text), int(fault.Pos.Offset()))], '\n')+1]
+		file, err = parse(text)
+	}
+	if err != nil {
+		return
+	}
+	sc.source, r.at.source = text, text
+	r.statements(sc, file.Stmts)
+	if r.at.file == r.at.program {
+		r.uncalled(sc, file)
+	}
+	if r.err != nil {
+		r.at.doubtful = false
+		r.giveUp(recipe.WhyLong)
+	}
+}
+
+// computedText stands in shell text for what make or just would compute.
+const computedText = "${_}"
+
+// uncalled looks at the functions that nothing plainly calls, since a computed word still may.
+func (r *reading) uncalled(sc *scope, file *syntax.File) {
+	for _, stmt := range file.Stmts {
+		if declared, ok := stmt.Cmd.(*syntax.FuncDecl); ok && declared.Name != nil {
+			if f := r.at.functions[declared.Name.Value]; f != nil && f.calls == 0 {
+				r.doubt(sc, func(sc *scope) { r.call(sc, f, []string{unknownArguments}) })
+			}
+		}
+	}
+}
+
+func (r *reading) doubt(sc *scope, judge func(*scope)) {
+	inner, at := *sc, r.at
+	r.at.doubtful = true
+	judge(&inner)
+	r.at = at
+}
+
+// readStatement reports whether it has dealt with a statement of a script.
+func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
+	if r.steps++; r.steps > MaxScriptCommands {
+		r.fail(errScriptLong)
+		return true
+	}
+	if sc.source == r.at.source {
+		if line := r.at.firstLine + int(stmt.Pos().Line()) - 1; line != r.at.line {
+			r.at.line = line
+			r.printed, r.printedOpened, r.printedChanged, r.words = nil, 0, 0, 0
+		}
+	}
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		r.readSimple(sc, stmt, cmd)
+		return true
+	case *syntax.DeclClause:
+		for _, assign := range cmd.Args {
+			if assign.Name != nil {
+				r.set(sc, assign)
+			}
+		}
+		return true
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			at := r.at
+			at.source = sc.source
+			r.at.functions[cmd.Name.Value] = &function{body: cmd.Body, at: at}
+		}
+		return true
+	case *syntax.BinaryCmd:
+		return !isPipe(stmt) && r.readChain(sc, cmd)
+	case *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause:
+		if len(stmt.Redirs) > 0 {
+			inner := *sc
+			r.redirectCompound(&inner, stmt)
+		}
+		r.readBranches(sc, cmd)
+		return true
+	}
+	return false
+}
+
+func (r *reading) set(sc *scope, assign *syntax.Assign) {
+	var scratch state
+	r.assignment(sc, &scratch, assign, false)
+	value := scratch.variables.value
+	if sc.variables != nil && sc.variables.count >= maxVariables-1 {
+		sc.variables = nil // to start afresh keeps later values known
+	}
+	sc.remember(assign.Name.Value, value)
+	sc.volatile = false
+}
+
+// harmlessInScripts change no file and run nothing. Most of a long script is made of them.
+var harmlessInScripts = []string{":", "true", "false", "test", "[", "break", "continue", "exit", "return", "shopt", "umask", "wait", "sleep"}
+
+func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
+	if len(call.Args) == 0 && len(stmt.Redirs) == 0 {
+		for _, assign := range call.Assigns {
+			r.set(sc, assign)
+		}
+		r.latest = nil
+		return
+	}
+	name := ""
+	if len(call.Args) > 0 {
+		name = call.Args[0].Lit()
+	}
+	if len(stmt.Redirs) == 0 && slices.Contains(harmlessInScripts, name) {
+		r.scan(sc, call)
+		r.latest = nil
+		return
+	}
+	before := sc.state
+	r.at.restarts, r.at.sourced = name == "exec", nil
+	r.simple(sc, stmt, call)
+	c, argv := r.latest, r.latestArgv
+	sc.volatile, sc.tainted, sc.missed = false, false, nil // a cd is taken to succeed
+	if c == nil || len(argv) == 0 || r.err != nil {
+		return
+	}
+	switch argv[0] {
+	case "cd", "pushd", "popd":
+	case "source", ".":
+		if after := r.at.sourced; after != nil {
+			sc.origin, sc.variables = after.origin, after.variables
+		}
+	case "shift":
+		count := 1
+		if len(argv) > 1 {
+			count, _ = strconv.Atoi(argv[1])
+		}
+		r.at.argsKnown = r.at.argsKnown && count > 0
+		r.at.args = r.at.args[min(max(count, 0), len(r.at.args)):]
+	case "set":
+		sc.variables = before.variables
+		r.at.argsKnown = r.at.argsKnown && (len(argv) == 1 || argv[1] != "--" && strings.IndexAny(argv[1], "-+") == 0)
+	case "read", "mapfile", "readarray", "getopts", "unset":
+		if sc.variables != nil && sc.variables.name == "" {
+			sc.variables = sc.variables.earlier
+		}
+	default:
+		sc.origin = before.origin
+	}
+	if f := r.at.functions[argv[0]]; f != nil {
+		r.call(sc, f, argv[1:])
+	}
+}
+
+func (r *reading) call(sc *scope, f *function, args []string) {
+	if f.open || f.calls > maxFunctionCalls || r.depth > MaxNesting/2 {
+		return
+	}
+	if f.calls++; f.calls > maxFunctionCalls {
+		args = []string{unknownArguments}
+	}
+	outer, source := r.at, sc.source
+	r.at, sc.source, f.open = f.at, f.at.source, true
+	r.at.args, r.at.argsKnown, r.at.doubtful, r.at.depth = args, !slices.Contains(args, unknownArguments), outer.doubtful, outer.depth
+	r.statement(sc, f.body)
+	r.at, sc.source, f.open = outer, source, false
+}
+
+// readChain follows "test && …" and "test || …" where the test can be settled.
+func (r *reading) readChain(sc *scope, cmd *syntax.BinaryCmd) bool {
+	first, rest := flatten(cmd)
+	holds, known := r.settle(sc, first)
+	if !known {
+		return false
+	}
+	before := sc.state
+	for _, link := range rest {
+		if known && holds != (link.Op == syntax.AndStmt) {
+			r.doubt(sc, func(sc *scope) { r.statement(sc, link.Y) })
+			continue
+		}
+		sure := known
+		holds, known = r.settle(sc, link.Y)
+		if r.statement(sc, link.Y); sure {
+			before = sc.state
+		}
+		known = known && sure
+	}
+	sc.merge(before)
+	return true
+}
+
+// branch is one way through an if or a case. One that is not known may or may not be taken.
+type branch struct {
+	body         []*syntax.Stmt
+	taken, known bool
+}
+
+func (r *reading) readBranches(sc *scope, cmd syntax.Command) {
+	var branches []branch
+	switch cmd := cmd.(type) {
+	case *syntax.IfClause:
+		for clause := cmd; clause != nil; clause = clause.Else {
+			b := branch{body: clause.Then, taken: true, known: true}
+			if len(clause.Cond) > 0 {
+				if b.taken, b.known = r.settle(sc, clause.Cond...); !b.known {
+					r.perhaps(sc, clause.Cond)
+				}
+			}
+			branches = append(branches, b)
+		}
+	case *syntax.CaseClause:
+		subject := r.expandValue(sc, cmd.Word).text
+		fallsThrough := slices.ContainsFunc(cmd.Items, func(item *syntax.CaseItem) bool { return item.Op != syntax.Break })
+		for _, item := range cmd.Items {
+			taken, known := r.matchesAny(sc, subject, item.Patterns)
+			branches = append(branches, branch{item.Stmts, taken, known && !fallsThrough})
+		}
+	case *syntax.WhileClause:
+		r.readLoop(sc, cmd)
+	}
+	sure, over := true, false
+	for _, b := range branches {
+		switch {
+		case over || b.known && !b.taken:
+			r.doubt(sc, func(sc *scope) { r.statements(sc, b.body) })
+		case b.known && sure:
+			r.statements(sc, b.body)
+		default:
+			r.maybe(sc, b.body)
+			sure = false
+		}
+		over = over || b.known && b.taken
+	}
+}
+
+// maybe is perhaps, for statements that may also shift the arguments.
+func (r *reading) maybe(sc *scope, stmts []*syntax.Stmt) {
+	count := len(r.at.args)
+	r.perhaps(sc, stmts)
+	r.at.argsKnown = r.at.argsKnown && len(r.at.args) == count
+}
+
+// readLoop goes round while the test can be settled, as it can in a loop over the arguments.
+func (r *reading) readLoop(sc *scope, loop *syntax.WhileClause) {
+	for round := range maxRounds {
+		holds, known := r.settle(sc, loop.Cond...)
+		if known && holds == loop.Until {
+			if round == 0 {
+				r.doubt(sc, func(sc *scope) { r.statements(sc, loop.Do) })
+			}
+			return
+		}
+		count := len(r.at.args)
+		if !known {
+			break
+		}
+		if r.statements(sc, loop.Do); len(r.at.args) == count {
+			break
+		}
+	}
+	// From here on, what the body sets may have any value.
+	syntax.Walk(loop, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Assign:
+			if node.Name != nil {
+				sc.remember(node.Name.Value, program.Unknown)
+			}
+		case *syntax.Lit:
+			r.at.argsKnown = r.at.argsKnown && node.Value != "shift"
+		}
+		return true
+	})
+	r.maybe(sc, slices.Concat(loop.Cond, loop.Do))
+}
