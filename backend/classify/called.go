@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"byleave/backend/action"
 	"byleave/backend/classify/place"
 	"byleave/backend/classify/program"
 	"byleave/backend/classify/recipe"
@@ -56,7 +55,7 @@ type reading struct {
 	latestArgv []string
 	deletions
 	// texts, bytes and steps count for the whole action.
-	texts            map[string]fileText
+	texts        map[string]fileText
 	bytes, steps int
 }
 
@@ -86,12 +85,13 @@ func (c *command) readScripts(argv []string) {
 
 func (c *command) newReading() *reading {
 	if c.reader == nil {
-		c.reader = &job{env: c.env, finder: place.Finder{Home: c.env.Home, DataDir: c.env.DataDir, Blind: c.env.Blind, SessionProject: c.env.Project}}
+		// With moved set, it leaves clean-ups to weighDeletion.
+		c.reader = &job{env: c.env, cwd: c.cwd, moved: true, finder: place.Finder{Home: c.env.Home, DataDir: c.env.DataDir, Blind: c.env.Blind, SessionProject: c.env.Project}}
 		c.reader.reading = &reading{texts: map[string]fileText{}}
 	}
 	r := c.reader.reading
 	*r = reading{job: c.reader, typed: c, calls: map[string]bool{}, texts: r.texts, bytes: r.bytes, steps: r.steps}
-	r.err, r.shellWork = nil, shellWork{}
+	r.err, r.shellWork, r.secretWork = nil, shellWork{}, secretWork{}
 	return r
 }
 
@@ -286,6 +286,7 @@ func (c *command) scopeIn(dir string) *scope {
 }
 
 func (r *reading) followPlan(c *command, words []string, dir string) {
+	c.followed = true // if it has been before
 	r.once(strings.Join(words, " "), append([]string{dir}, words...), func() {
 		plan := recipe.For(recipe.Call{Words: words, Dir: dir, Variable: func(name string) (string, bool) {
 			value, assigned := c.inner.lookUp(name)
@@ -297,6 +298,7 @@ func (r *reading) followPlan(c *command, words []string, dir string) {
 		for _, text := range plan.Basis {
 			r.basis.add('t', text)
 		}
+		c.followed = len(plan.Recipes) > 0
 		r.products = append(r.products, plan.Products)
 		for _, each := range plan.Recipes {
 			name := each.Name

@@ -37,10 +37,10 @@ func namedAs(patterns []string, name string) bool {
 
 // deletions is what is needed to tell a script's clean-ups from its losses. All paths are resolved.
 type deletions struct {
-	// made is what the scripts create, and replaced what they write anew.
-	made, replaced map[string]bool
-	products       []map[string]bool
-	moves          earlierChanges
+	// created is what the scripts create, and replaced what they write anew.
+	created, replaced map[string]bool
+	products          []map[string]bool
+	moves             earlierChanges
 	// missing are the deletions of folders that are not there. They count unless a script makes the folder.
 	missing []loss
 }
@@ -74,14 +74,14 @@ func (r *reading) targets(c *command) (targets []target, ofFiles bool) {
 	}
 	for _, file := range effect.Files {
 		if file.Role == program.Change || file.Role == program.Write || file.Role == program.Into || file.Role == program.Mention && r.mayBeDeleted(c, file.Name) {
-			targets = append(targets, target{file.Name, effect.Globs})
+			targets = append(targets, target{file.Name, effect.Filter.Globs})
 		}
 	}
 	// What find hands on is below where it starts.
 	if n := len(r.printed); n > 0 && c.changesUnknown && c.partial && len(r.printed[n-1].files) > 0 && r.printed[n-1].files[0].Role == program.Search {
 		targets = nil
 		for _, start := range r.printed[n-1].files {
-			targets = append(targets, target{start.Name, r.printed[n-1].globs})
+			targets = append(targets, target{start.Name, r.printed[n-1].filter.Globs})
 		}
 	}
 	if targets == nil && slices.Contains([]string{"rm", "rmdir", "rimraf"}, effect.Program) {
@@ -110,7 +110,7 @@ func (r *reading) weighDeletion(c *command, targets []target) (plain bool) {
 	})
 	for _, t := range targets {
 		switch {
-		case c.innermost.Program == "rmdir": // only what is empty
+		case c.innermost.Program == "rmdir", c.innermost.Program == "find" && slices.Contains(r.latestArgv, "-empty"): // nothing is in them
 		case strings.Contains(t.name, program.Unknown) || strings.Contains(t.name, computedText) || len(t.name) > place.MaxPathBytes,
 			!c.inner.remote && !c.inner.sure() && !isRooted(t.name):
 			r.at.script.mark(r.at.line, whyUnknownTarget, false)
@@ -133,6 +133,9 @@ func (r *reading) weighTarget(c *command, t target, recursive bool) (plain bool)
 			names = append(names, r.finder.Glob(dir, before+after)...)
 		}
 	}
+	if globs := slices.DeleteFunc(slices.Clone(t.globs), func(glob string) bool { return strings.HasPrefix(glob, "!") }); len(globs) > 0 {
+		names = r.namesBelow(dir, names, globs)
+	}
 	for _, name := range names {
 		path := r.finder.Path(dir, name)
 		if kind, _ := r.finder.Type(path.Given); kind&fs.ModeSymlink != 0 && !strings.HasSuffix(name, "/") && c.innermost.Class == action.Destructive {
@@ -141,13 +144,13 @@ func (r *reading) weighTarget(c *command, t target, recursive bool) (plain bool)
 		why := "deletes " + recipe.Shown(r.typed.inner.dirs[0], path.Given)
 		if c.innermost.Class != action.Destructive || c.innermost.Program == "git" {
 			why = c.part.Why
-		} else if t.globs != nil || c.innermost.Program == "find" {
+		} else if c.innermost.Program == "find" && t.globs == nil {
 			why = "deletes files in " + strings.TrimPrefix(why, "deletes ")
 		}
 		path.Access, path.Tree = action.Deletes, r.finder.IsDir(path.Resolved)
 		switch {
 		case r.movedInto(path.Resolved):
-		case t.globs != nil && !slices.ContainsFunc(t.globs, func(glob string) bool { return !r.namesLeftovers(glob) }), r.spare(path, dir):
+		case r.spare(path, dir):
 			continue
 		case !r.finder.Exists(path.Resolved) && (r.isProjects(path.Resolved, dir) || !recursive && !place.Within(path.Resolved, r.env.Home)):
 			if recursive && !r.finder.Ignored(path.Resolved) && !r.belowOutput(path.Resolved, dir) && filepath.Ext(name) == "" {
@@ -161,9 +164,23 @@ func (r *reading) weighTarget(c *command, t target, recursive bool) (plain bool)
 	return plain
 }
 
-// namesLeftovers reports whether all that a find pattern matches is build output. Git cannot be asked about a pattern.
-func (r *reading) namesLeftovers(glob string) bool {
-	return r.namesOutput(glob) && !slices.Contains([]string{".js", ".mjs", ".cjs", ".css"}, filepath.Ext(glob)) || glob == "*.py[co]" || glob == "*.py[cod]"
+// namesBelow returns what find would pick below some folders. What is always build output needs no look.
+func (r *reading) namesBelow(dir string, starts, globs []string) (names []string) {
+	if globs = slices.DeleteFunc(globs, place.IsBuildOutput); len(globs) == 0 {
+		return nil
+	}
+	for _, start := range starts {
+		found, whole := r.finder.Named(r.finder.Path(dir, start), globs)
+		if !whole {
+			return starts
+		}
+		for _, path := range found {
+			if !place.IsBuildOutput(path.Given) {
+				names = append(names, path.Given)
+			}
+		}
+	}
+	return names
 }
 
 func (r *reading) lose(l loss) {
@@ -177,7 +194,7 @@ func (r *reading) lose(l loss) {
 
 func (r *reading) settleMissing() {
 	for _, l := range r.missing {
-		if !r.made[l.path.Resolved] {
+		if !r.created[l.path.Resolved] {
 			r.lose(l)
 		}
 	}
@@ -199,7 +216,7 @@ func (r *reading) spare(p action.Path, dir string) bool {
 	path := p.Resolved
 	project, top := r.finder.Project(dir)
 	switch {
-	case r.made[path], r.env.Created != nil && r.env.Created(path), program.IsSink(p.Given):
+	case r.created[path], r.env.Created != nil && r.env.Created(path), program.IsSink(p.Given):
 		return true
 	case place.Within(top, path) || place.Within(project, path) || place.Within(r.env.Project, path):
 		return false
@@ -221,8 +238,12 @@ func (r *reading) spare(p action.Path, dir string) bool {
 // movedInto reports whether an earlier command puts somebody's work at or below a path.
 func (r *reading) movedInto(path string) bool {
 	for _, m := range slices.Concat(r.typed.earlier.moves, r.moves.moves) {
-		if slices.ContainsFunc(m.to, func(to action.Path) bool { return place.Within(to.Resolved, path) || filepath.Dir(path) == to.Resolved && !r.finder.Exists(path) }) &&
-			slices.ContainsFunc(m.from, func(from action.Path) bool { return r.finder.Exists(from.Resolved) && !r.spare(from, filepath.Dir(from.Resolved)) }) {
+		if slices.ContainsFunc(m.to, func(to action.Path) bool {
+			return place.Within(to.Resolved, path) || filepath.Dir(path) == to.Resolved && !r.finder.Exists(path)
+		}) &&
+			slices.ContainsFunc(m.from, func(from action.Path) bool {
+				return r.finder.Exists(from.Resolved) && !r.spare(from, filepath.Dir(from.Resolved))
+			}) {
 			return true
 		}
 	}
@@ -234,18 +255,22 @@ func (r *reading) noteChanges(c *command) {
 	if r.at.doubtful || c.inner.remote || !c.inner.sure() {
 		return
 	}
-	if r.made == nil {
-		r.made, r.replaced = map[string]bool{}, map[string]bool{}
+	if r.created == nil {
+		r.created, r.replaced = map[string]bool{}, map[string]bool{}
 	}
 	if len(r.moves.moves) < maxRounds {
 		r.moves.noteMove(c)
 	}
 	for _, path := range c.part.Paths {
 		if path.New && c.part.Class != action.Destructive {
-			r.made[path.Resolved] = true
+			r.created[path.Resolved] = true
 		}
 		if path.Access == action.Replaces && c.redirected != nil {
 			r.replaced[path.Resolved] = true
+		}
+		// Patterns, modes and the sandbox go by where a part changes files.
+		if c.writes && !c.changesUnknown && path.Access != action.Reads && !r.isProjects(path.Resolved, c.inner.dirs[0]) && len(r.typed.part.Paths) < maxVariables {
+			r.typed.part.Paths = with(r.typed.part.Paths, path)
 		}
 	}
 }

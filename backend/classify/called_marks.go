@@ -71,7 +71,7 @@ func (s *shownScript) mark(line int, why string, raises bool) {
 func (r *reading) weigh(part *action.Part) {
 	r.commands++
 	private := r.private
-	r.private = nil
+	r.private, r.expandedSecrets = nil, nil
 	clear(r.seenPrivate)
 	c := r.latest
 	if c == nil || &c.part != part {
@@ -100,8 +100,11 @@ func (r *reading) weigh(part *action.Part) {
 	if part.Guarded != "" && r.plainlyGuarded(c, spared) && r.point(part.Guarded) {
 		r.typed.part.Guarded = cmp.Or(r.typed.part.Guarded, part.Guarded)
 	}
+	if part.Outward && r.point(part.OutwardWhy) {
+		r.typed.actOutward("runs " + r.at.script.Name + ", which " + part.OutwardWhy)
+	}
 	for _, read := range private {
-		r.weighPrivate(read)
+		r.weighPrivate(c, read)
 	}
 	r.noteChanges(c)
 }
@@ -129,14 +132,15 @@ func (r *reading) plainlyGuarded(c *command, spared bool) bool {
 	})
 }
 
-func (r *reading) weighPrivate(read action.Part) {
-	if read.Key == "" || len(read.Paths) > 0 && !r.finder.Exists(read.Paths[0].Resolved) || r.at.doubtful {
-		return
+// weighPrivate passes on the read of a private file that is there, and of any other secret that is plainly printed.
+func (r *reading) weighPrivate(c *command, read action.Part) {
+	plain := read.Key != "" && len(read.Paths) > 0 && r.finder.Exists(read.Paths[0].Resolved)
+	if len(read.Paths) == 0 && read.Key != "" && !r.at.captured && c.redirected == nil {
+		name := c.innermost.Program
+		plain = name == "env" || name == "printenv" || !r.at.piped && (name == "echo" || name == "printf" || c.reveals != "" && name != "set")
 	}
-	r.point(read.Why)
-	typed := r.typed.job
-	if !slices.ContainsFunc(typed.private, func(other action.Part) bool { return other.Key == read.Key }) {
-		typed.private = append(typed.private, read)
+	if plain && !r.at.doubtful && r.point(read.Why) && r.typed.firstSight(read.Key+read.Text) {
+		r.typed.private = append(r.typed.private, read)
 	}
 }
 
@@ -153,7 +157,7 @@ func (r *reading) weighDestructive(c *command) bool {
 		why = "runs text from the network, which cannot be inspected"
 	case ofFiles:
 		return r.weighDeletion(c, targets)
-	case r.runsCleanScript(c):
+	case r.runsCleanScript(c), why == "deletes build output":
 		return false
 	case r.aimsAtUnknown(c):
 		r.at.script.mark(r.at.line, whyUnknownTarget, false)

@@ -34,8 +34,8 @@ type frame struct {
 	depth         int
 	// doubtful is set in text that this call does not seem to reach. Its lines are marked, and raise nothing.
 	doubtful bool
-	// restarts is set in an exec.
-	restarts bool
+	// restarts is set in an exec, captured in a substitution, and piped in a pipeline.
+	restarts, captured, piped bool
 	// fetchedAt is the last line that used the network.
 	fetchedAt int
 	// sourced is the shell's state after the file that the current command read.
@@ -58,7 +58,7 @@ var errScriptLong = errors.New(recipe.WhyLong)
 func (f *frame) callee(script *shownScript, args []string) frame {
 	return frame{
 		script: script, firstLine: 1, program: program.Unknown, file: program.Unknown, args: args, argsKnown: !slices.Contains(args, unknownArguments),
-		functions: map[string]*function{}, depth: f.depth + 1, doubtful: f.doubtful,
+		functions: map[string]*function{}, depth: f.depth + 1, doubtful: f.doubtful, captured: f.captured,
 	}
 }
 
@@ -137,9 +137,9 @@ func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
 		return true
 	}
 	if sc.source == r.at.source {
-		if line := r.at.firstLine + int(stmt.Pos().Line()) - 1; line != r.at.line {
-			r.at.line = line
-			r.printed, r.printedOpened, r.printedChanged, r.words = nil, 0, 0, 0
+		r.at.line = r.at.firstLine + int(stmt.Pos().Line()) - 1
+		if !r.at.piped && !r.at.captured { // names that one command lists say nothing of the next one's
+			r.printed, r.printedOpened, r.printedSearched, r.printedChanged, r.words = nil, 0, 0, 0, 0
 		}
 	}
 	switch cmd := stmt.Cmd.(type) {
@@ -161,7 +161,14 @@ func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
 		}
 		return true
 	case *syntax.BinaryCmd:
-		return !isPipe(stmt) && r.readChain(sc, cmd)
+		if !isPipe(stmt) {
+			return r.readChain(sc, cmd)
+		}
+		piped := r.at.piped
+		r.at.piped = true
+		r.pipeline(sc, cmd)
+		r.at.piped = piped
+		return true
 	case *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause:
 		if len(stmt.Redirs) > 0 {
 			inner := *sc
@@ -206,12 +213,17 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 	}
 	before := sc.state
 	r.at.restarts, r.at.sourced = name == "exec", nil
+	if r.setsUpShell(sc, stmt, call) {
+		sc.volatile = false
+		return
+	}
 	r.simple(sc, stmt, call)
 	c, argv := r.latest, r.latestArgv
 	sc.volatile, sc.tainted, sc.missed = false, false, nil // a cd is taken to succeed
 	if c == nil || len(argv) == 0 || r.err != nil {
 		return
 	}
+	r.traces = false
 	switch argv[0] {
 	case "cd", "pushd", "popd":
 	case "source", ".":
@@ -250,6 +262,7 @@ func (r *reading) call(sc *scope, f *function, args []string) {
 	outer, source := r.at, sc.source
 	r.at, sc.source, f.open = f.at, f.at.source, true
 	r.at.args, r.at.argsKnown, r.at.doubtful, r.at.depth = args, !slices.Contains(args, unknownArguments), outer.doubtful, outer.depth
+	r.at.captured, r.at.piped = outer.captured, outer.piped
 	r.statement(sc, f.body)
 	r.at, sc.source, f.open = outer, source, false
 }

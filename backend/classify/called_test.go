@@ -73,7 +73,7 @@ func TestScriptsGiveTheirClass(t *testing.T) {
 				name  string
 				holds bool
 			}{
-				{"guarded", part.Guarded != ""}, {"outward", part.Outward != ""}, {"once", part.Key == ""},
+				{"guarded", part.Guarded != ""}, {"outward", part.Outward}, {"once", part.Key == ""},
 				{"private", slices.ContainsFunc(m.command(text), func(p action.Part) bool { return p.Private })},
 				{"marked", slices.ContainsFunc(part.Scripts, func(s action.Script) bool { return len(s.Marks) > 0 })},
 			} {

@@ -62,6 +62,7 @@ func (r *reading) parameter(sc *scope, p *syntax.ParamExp) []string {
 		}
 		return []string{unknownArguments}
 	}
+	r.noteSecret(sc, p)
 	value, set := r.variable(sc, name)
 	if p.Exp == nil {
 		return []string{value}
@@ -126,8 +127,10 @@ func (r *reading) variable(sc *scope, name string) (value string, set bool) {
 // printedBy judges a substitution. It knows the output of the usual ways in which a script finds its own folder.
 func (r *reading) printedBy(sc *scope, stmts []*syntax.Stmt) string {
 	inner := *sc
-	r.latest = nil
+	captured, line := r.at.captured, r.at.line
+	r.latest, r.at.captured = nil, true
 	r.statements(&inner, stmts)
+	r.at.captured, r.at.line = captured, line
 	c, argv := r.latest, r.latestArgv
 	if c == nil || len(argv) == 0 || r.err != nil {
 		return program.Unknown
@@ -161,14 +164,14 @@ func (r *reading) printedBy(sc *scope, stmts []*syntax.Stmt) string {
 	return program.Unknown
 }
 
-// settle works out a test that compares known text. It runs no substitution, and never tests a file,
-// which can change while a choice stands.
+// settle works out a test that compares known text. Of files it knows only that one is there,
+// since a script may make one that is not.
 func (r *reading) settle(sc *scope, stmts ...*syntax.Stmt) (holds, known bool) {
 	if len(stmts) != 1 || len(stmts[0].Redirs) > 0 {
 		return false, false
 	}
 	var operands []*syntax.Word
-	operator := ""
+	operator, negated := "", stmts[0].Negated
 	switch cmd := stmts[0].Cmd.(type) {
 	case *syntax.CallExpr:
 		args := cmd.Args
@@ -177,7 +180,10 @@ func (r *reading) settle(sc *scope, stmts ...*syntax.Stmt) (holds, known bool) {
 		} else if len(args) == 0 || args[0].Lit() != "test" {
 			return false, false
 		}
-		switch args = args[1:]; len(args) {
+		if args = args[1:]; len(args) > 2 && args[0].Lit() == "!" {
+			args, negated = args[1:], !negated
+		}
+		switch len(args) {
 		case 2:
 			operator, operands = args[0].Lit(), args[1:]
 		case 3:
@@ -185,7 +191,11 @@ func (r *reading) settle(sc *scope, stmts ...*syntax.Stmt) (holds, known bool) {
 		}
 	case *syntax.TestClause:
 		var left, right syntax.TestExpr
-		switch test := cmd.X.(type) {
+		whole := cmd.X
+		if not, ok := whole.(*syntax.UnaryTest); ok && not.Op == syntax.TsNot {
+			whole, negated = not.X, !negated
+		}
+		switch test := whole.(type) {
 		case *syntax.UnaryTest:
 			operator, left = test.Op.String(), test.X
 		case *syntax.BinaryTest:
@@ -204,7 +214,11 @@ func (r *reading) settle(sc *scope, stmts ...*syntax.Stmt) (holds, known bool) {
 		}
 	}
 	holds, known = compare(operator, texts)
-	return holds != stmts[0].Negated, known
+	if len(texts) == 1 && (operator == "-f" || operator == "-e") && sc.sure() && len(texts[0]) < maxPatternBytes {
+		holds = r.finder.IsFile(r.finder.Path(sc.dirs[0], texts[0]).Resolved)
+		known = holds
+	}
+	return holds != negated, known
 }
 
 func compare(operator string, texts []string) (holds, known bool) {

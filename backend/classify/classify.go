@@ -87,7 +87,7 @@ func Action(a *action.Action, env Env) (parts []action.Part, err error) {
 	if a.Cwd != "" && !filepath.IsAbs(a.Cwd) {
 		return nil, fmt.Errorf("the working folder %q is not an absolute path", a.Cwd)
 	}
-	j := &job{env: env, cwd: a.Cwd, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, Blind: env.Blind}}
+	j := &job{env: env, cwd: a.Cwd, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, SessionProject: env.Project, Blind: env.Blind}}
 	// With no working folder, names can still be judged, but not where they lead.
 	from := origin{dirs: []string{cmp.Or(a.Cwd, env.Project, env.Home, string(filepath.Separator))}}
 	if a.Cwd == "" {

@@ -45,6 +45,9 @@ type command struct {
 	programPath string
 	// wrappers are the words before that program.
 	wrappers []string
+	// layers are its programs, from the outermost. followed is set once a task of theirs has been read.
+	layers   []layerCall
+	followed bool
 	// beside is what the command runs in turn. It is judged once the command's own key is known.
 	beside []func(context string)
 }
@@ -214,6 +217,7 @@ func (c *command) layer(argv []string) []string {
 	}
 	c.passOn(&effect)
 	c.innermost, c.programPath = effect, argv[0]
+	c.layers = append(c.layers, layerCall{argv, from, &effect})
 	return effect.Wrapped
 }
 

@@ -37,6 +37,10 @@ func (j *job) emitText(sc *scope, text string, class action.Class, why string) {
 
 // emit adds a part. A loop's rounds share one part for each command.
 func (j *job) emit(part *action.Part, digest string) {
+	if j.reading != nil {
+		j.reading.weigh(part)
+		return
+	}
 	if j.commands++; j.commands > MaxCommands {
 		j.fail(fmt.Errorf("%w: it has more than %d commands", ErrLimit, MaxCommands))
 	}

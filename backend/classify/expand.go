@@ -145,6 +145,9 @@ func (j *job) expandDocument(sc *scope, redirect *syntax.Redirect) word {
 }
 
 func (j *job) expansion(sc *scope, b *wordBuilder, part syntax.WordPart, quoted bool) {
+	if j.reading != nil && j.reading.readExpansion(sc, b, part, quoted) {
+		return
+	}
 	value, known, computed := program.Unknown, false, true
 	stated := false
 	switch part := part.(type) {

@@ -101,7 +101,7 @@ func (j *job) situate(part *action.Part, at origin) {
 }
 
 // with adds the items that list lacks.
-func with(list []string, items ...string) []string {
+func with[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(slices.Clip(list), item)

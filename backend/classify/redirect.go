@@ -14,6 +14,8 @@ type input struct {
 	source inputSource
 	// text is a here-document's body, or what is known of a pipe's content.
 	text string
+	// file is its name, if it is one.
+	file string
 	// stated is set when text is all there is, with nothing expanded.
 	stated bool
 	// listed is set when it holds only names that a listing put out, and empty when it holds nothing.
@@ -118,7 +120,7 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 		case duplicates:
 		case redirect.Op == syntax.RdrIn:
 			c.touch(sc.origin, []program.File{{Name: name, Role: program.Read}}, &program.Effect{})
-			in.source, in.empty = fromFile, name == "/dev/null"
+			in.source, in.file, in.empty = fromFile, name, name == "/dev/null"
 		case !program.IsSink(name):
 			role := program.Write
 			if redirect.Op == syntax.RdrInOut {

@@ -108,6 +108,9 @@ func (j *job) statement(sc *scope, stmt *syntax.Stmt) {
 		inner := *sc
 		sc = &inner
 	}
+	if j.reading != nil && j.reading.readStatement(sc, stmt) {
+		return
+	}
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 		j.simple(sc, stmt, &syntax.CallExpr{})

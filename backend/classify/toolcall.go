@@ -68,5 +68,6 @@ func absorb(part, other *action.Part) {
 	part.Flash = cmp.Or(part.Flash, other.Flash)
 	part.Paths = append(part.Paths, other.Paths...)
 	part.Hosts = append(part.Hosts, other.Hosts...)
+	part.Scripts = append(part.Scripts, other.Scripts...)
 	part.Spellings = append(part.Spellings, other.Spellings...)
 }

@@ -27,15 +27,19 @@ const (
 // has seen, so it must not outlive the action. Its looks are bounded: see [Finder.StoppedShort].
 type Finder struct {
 	Home, DataDir string
+	// SessionProject has its hooks guarded even where they are kept outside it.
+	SessionProject string
 	// Blind makes it touch no file: nothing exists, and no link is followed.
 	Blind bool
 
-	resolved map[string]string
-	listings map[string][]fs.DirEntry
-	projects map[string][2]string
-	footing  []pattern
-	ignores  map[string][]ignoreRule
-	indexes  map[string]index
+	resolved    map[string]string
+	listings    map[string][]fs.DirEntry
+	projects    map[string][2]string
+	footing     []pattern
+	hooks       map[string][]pattern
+	hookFolders map[string][]string
+	ignores     map[string][]ignoreRule
+	indexes     map[string]index
 
 	effort, steps, matches, guesses int
 	stopped                         bool

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -35,7 +36,7 @@ var guardedPlaces = newPatterns(map[string]string{
 		.oh-my-zsh/custom, .config/fish, .config/nushell, .config/environment.d,
 		etc/profile, etc/profile.d, etc/bash.bashrc, etc/bashrc, etc/zshrc, etc/zshenv, etc/zprofile, etc/zsh, etc/environment,
 		microsoft.powershell_profile.ps1, profile.ps1`,
-	changesGit: `.git/config, .git/config.worktree, .git/commondir, .git/hooks, .git/worktrees, .git/modules, .gitconfig, .config/git/config, etc/gitconfig`,
+	changesGit: `.git/config, .git/config.worktree, .git/commondir, .git/hooks, .husky, .git/worktrees, .git/modules, .gitconfig, .config/git/config, etc/gitconfig`,
 })
 
 // linkedFromHome are the guarded files that people commonly keep elsewhere, behind a link.
@@ -83,6 +84,9 @@ func (f *Finder) Guard(p action.Path, reach Reach) string {
 		if below(resolved, guarded.path) || reach == Everything && below(guarded.path, resolved) || reach == NewFiles && path.Dir(guarded.path) == resolved {
 			return guarded.reason
 		}
+	}
+	if reason := f.guardHooks(p, reach); reason != "" {
+		return reason
 	}
 	if reach == Everything {
 		return f.guardedBelow(p.Resolved)
@@ -161,5 +165,5 @@ func (f *Finder) GuardByName(p action.Path) string {
 	if reason := guardedPlaces.find(fold(p.Given), false); reason != "" {
 		return reason
 	}
-	return guardedPlaces.find(fold(p.Resolved), false)
+	return cmp.Or(guardedPlaces.find(fold(p.Resolved), false), f.guardHooks(p, Itself))
 }

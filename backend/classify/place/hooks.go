@@ -8,13 +8,12 @@ import (
 	"strings"
 
 	"byleave/backend/action"
-	"byleave/backend/classify/verb"
 )
 
 // maxSettingsFiles bounds git's settings, with all that they include.
 const maxSettingsFiles = 32
 
-var hookNames = verb.NewSet(`applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
+var hookNames = strings.Fields(`applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
 	pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update reference-transaction push-to-checkout
 	pre-auto-gc post-rewrite sendemail-validate fsmonitor-watchman post-index-change`)
 
@@ -109,14 +108,14 @@ func (f *Finder) hookFooting(top string) []pattern {
 	for _, hooks := range f.HookFolders(top) {
 		for _, folder := range slices.Compact([]string{hooks, cmp.Or(HuskyFolder(hooks), hooks)}) {
 			if Within(top, f.Resolve(folder)) { // the folder has the whole project too
-				for name := range hookNames {
+				for _, name := range hookNames {
 					add(filepath.Join(folder, name))
 				}
 			} else if !strings.HasPrefix(folder, "/dev/") {
 				add(folder)
 			}
 			for _, entry := range f.Entries(folder) {
-				if entry.Type()&fs.ModeSymlink != 0 && hookNames.Has(entry.Name()) {
+				if entry.Type()&fs.ModeSymlink != 0 && slices.Contains(hookNames, entry.Name()) {
 					add(filepath.Join(folder, entry.Name()))
 				}
 			}

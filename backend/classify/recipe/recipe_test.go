@@ -43,10 +43,10 @@ func steps(plan Plan) string {
 }
 
 var makeCases = map[string]string{
-	"A = 1\nB := $(A)\nC = $(A)\nA = 2\nA += 3\nA ?= 4\nall:\n\techo $(B) ${C} $$x":                    "echo 1 2 3 $x",
-	"S = $(wildcard *.c)\nall: $(S:.c=.o)\n\tld $^\n%.o: %.c\n\tcc $< -o $@":                           "cc a.c -o a.o; cc b.c -o b.o; ld a.o b.o",
-	".c.o:\n\tcc $<\nall: a.o":                                                                         "cc a.c",
-	"a.x b.x: %.x: %.c\n\tcp $< $*":                                                                    "cp a.c a",
+	"A = 1\nB := $(A)\nC = $(A)\nA = 2\nA += 3\nA ?= 4\nall:\n\techo $(B) ${C} $$x": "echo 1 2 3 $x",
+	"S = $(wildcard *.c)\nall: $(S:.c=.o)\n\tld $^\n%.o: %.c\n\tcc $< -o $@":        "cc a.c -o a.o; cc b.c -o b.o; ld a.o b.o",
+	".c.o:\n\tcc $<\nall: a.o":      "cc a.c",
+	"a.x b.x: %.x: %.c\n\tcp $< $*": "cp a.c a",
 	"ifeq ($(A),)\nB = 1\nelse ifdef C\nB = 2\nelse\nB = 3\nendif\nall:\n\techo $(B)":                  "echo 1",
 	"all:\nifneq \"$(A)\" \"\"\n\ta\nelse\n\tb\nendif\n\n# note\n\tc":                                  "b; c",
 	"all:\nifeq ($(shell uname),Linux)\n\ta\nelse\n\tb\nendif":                                         "uname; a; b",
