@@ -24,6 +24,9 @@ const (
 	MaxScriptDepth = 16
 )
 
+// bytesPerStep is how much parsed or expanded text counts as one of MaxScriptCommands.
+const bytesPerStep = 2048
+
 // scriptWork is what a job knows of the scripts that it has read.
 type scriptWork struct {
 	// reader is a second job, which judges the text of scripts. Only there is reading set.
@@ -38,6 +41,8 @@ type layerCall struct {
 	argv   []string
 	from   origin
 	effect *program.Effect
+	// input is the file that it reads as its input.
+	input string
 }
 
 // reading is the work of following one typed command into the text that it runs.
@@ -73,6 +78,7 @@ func (c *command) readScripts(argv []string) {
 	r := c.newReading()
 	r.follow(c)
 	r.settleMissing()
+	r.noteStop()
 	if c.env.Blind || r.err != nil {
 		r.basis.inexact = true
 	}
@@ -135,8 +141,8 @@ func (c *command) fileRunBy(i int) (name string, by runner) {
 	switch tool := toolName(name); {
 	case (name == "source" || name == ".") && len(layer.argv) > 1:
 		return layer.argv[1], bySourcing
-	case layer.effect.Input == program.Shell && c.inner.input.source == fromFile && c.inner.input.file != "":
-		return c.inner.input.file, byShell
+	case layer.effect.Input == program.Shell && layer.input != "":
+		return layer.input, byShell
 	case tool == "bun" || tool == "deno":
 		if at := slices.IndexFunc(layer.argv, func(word string) bool { return slices.Contains(runtimeFiles, filepath.Ext(word)) }); at > 0 {
 			if filepath.Ext(layer.argv[at]) == ".sh" {
@@ -177,7 +183,7 @@ func (r *reading) follow(c *command) {
 		}
 		for _, dir := range layer.from.dirs {
 			if name != "" && !strings.Contains(name, program.Unknown) && len(name) <= place.MaxPathBytes {
-				args := layer.argv[slices.Index(layer.argv, name)+1:]
+				args := layer.argv[max(0, slices.Index(layer.argv, name))+1:]
 				r.followFile(c, fileCall{name: name, dir: dir, args: args, by: by})
 			}
 			if recipe.Runs(tool) {
@@ -203,6 +209,8 @@ func (r *reading) once(name string, call []string, follow func()) {
 	case seen && r.at.restarts: // a script that starts itself again in another shell
 	case seen:
 		r.unread(name, recipe.WhyCyclic)
+	case r.steps > MaxScriptCommands:
+		r.unread(name, errTooMany.Error())
 	case r.at.depth >= MaxScriptDepth:
 		r.unread(name, "is called through too many other scripts to follow")
 	default:
@@ -223,20 +231,23 @@ type fileCall struct {
 
 func (r *reading) followFile(c *command, call fileCall) {
 	path := r.finder.Path(call.dir, call.name)
-	if call.by == bySourcing && !r.isProjects(path.Resolved, call.dir) && isRooted(call.name) {
-		return // the person's own set-up, which may hold secrets
-	}
-	if r.replaced[path.Resolved] { // its text comes from the script that is being read
+	// The person's own set-up, such as ~/.bashrc, may hold secrets, and is the same from any folder.
+	personal := call.by == bySourcing && !r.isProjects(path.Resolved, call.dir)
+	// A replaced file gets its text from the script that is being read.
+	if personal && isRooted(call.name) || r.replaced[path.Resolved] {
 		return
 	}
 	r.basis.add('f', path.Resolved)
-	if call.by == byOtherLanguage {
+	if personal || call.by == byOtherLanguage {
 		return
 	}
-	name := recipe.Shown(r.typed.inner.dirs[0], path.Given)
+	name := recipe.Shown(r.shownFrom(), path.Given)
 	file := r.text(path)
 	interpreter := recipe.Interpreter(file.text)
 	foreign := call.by == bySystem && !recipe.IsShell(interpreter)
+	if call.by == bySystem && interpreter == "" && c != r.typed && !slices.Contains([]string{"", ".sh", ".bash"}, filepath.Ext(name)) {
+		foreign = true // the first word after a program that no variable in sight names
+	}
 	switch {
 	case errors.Is(file.err, errCompiled):
 		if c == r.typed {
@@ -254,7 +265,11 @@ func (r *reading) followFile(c *command, call fileCall) {
 		r.unread(name, file.err.Error())
 		return
 	}
-	r.once(name, slices.Concat([]string{path.Resolved, call.dir}, call.args), func() {
+	id := slices.Concat([]string{path.Resolved, call.dir, c.inner.settings}, call.args)
+	if call.by == bySourcing { // each shell that reads it gets its variables and functions
+		id = append(id, r.at.program)
+	}
+	r.once(name, id, func() {
 		r.basis.add('t', file.digest)
 		script := r.show(name, file.text)
 		if script.quiet = script.quiet && (call.quiet || r.at.doubtful); foreign {
@@ -287,8 +302,8 @@ func (c *command) scopeIn(dir string) *scope {
 
 func (r *reading) followPlan(c *command, words []string, dir string) {
 	c.followed = true // if it has been before
-	r.once(strings.Join(words, " "), append([]string{dir}, words...), func() {
-		plan := recipe.For(recipe.Call{Words: words, Dir: dir, Variable: func(name string) (string, bool) {
+	r.once(strings.Join(words, " "), append([]string{dir, c.inner.settings}, words...), func() {
+		plan := recipe.For(recipe.Call{Words: words, Dir: dir, ShownFrom: r.shownFrom(), Variable: func(name string) (string, bool) {
 			value, assigned := c.inner.lookUp(name)
 			if !assigned && name == "HOME" {
 				return c.valueOf(&c.inner, name)
@@ -299,19 +314,14 @@ func (r *reading) followPlan(c *command, words []string, dir string) {
 			r.basis.add('t', text)
 		}
 		c.followed = len(plan.Recipes) > 0
+		r.steps += plan.Work / bytesPerStep
 		r.products = append(r.products, plan.Products)
 		for _, each := range plan.Recipes {
-			name := each.Name
-			if c != r.typed && dir != r.typed.inner.dirs[0] {
-				if task, file, found := strings.Cut(name, " in "); found {
-					name = task + " in " + recipe.Shown(r.typed.inner.dirs[0], r.finder.Path(dir, file).Given)
-				}
-			}
 			if each.Unread != "" {
-				r.unread(name, each.Unread)
+				r.unread(each.Name, each.Unread)
 				continue
 			}
-			script := r.show(name, each.Text)
+			script := r.show(each.Name, each.Text)
 			script.quiet = script.quiet && r.at.doubtful
 			for _, step := range each.Steps {
 				next := r.at.callee(script, each.Args)
@@ -327,3 +337,6 @@ func (r *reading) followPlan(c *command, words []string, dir string) {
 		}
 	})
 }
+
+// shownFrom is the folder from which the card names files.
+func (r *reading) shownFrom() string { return cmp.Or(r.cwd, r.typed.inner.dirs[0]) }

@@ -1,8 +1,10 @@
 package classify
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +26,8 @@ var (
 	// configureOutput is made by configure, whether or not git ignores it.
 	configureOutput = strings.Fields(`conftest conftest[0-9]* conftest.[^p]* confdefs.h confcache config.log config.status config.cache configure.log a.out`)
 )
+
+var folderName = regexp.MustCompile(`^\pL[^.]*$`)
 
 func namedAs(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -67,15 +71,18 @@ func (r *reading) targets(c *command) (targets []target, ofFiles bool) {
 				targets = append(targets, target{name: path.Given})
 			}
 		}
-		if targets != nil && (c.changesUnknown || !c.inner.sure()) {
+		if c.truncatesUnknown && c.part.Why == whyEmpties || targets != nil && (c.changesUnknown || !c.inner.sure()) {
 			return []target{{name: program.Unknown}}, true
 		}
 		return targets, targets != nil
 	}
 	for _, file := range effect.Files {
-		if file.Role == program.Change || file.Role == program.Write || file.Role == program.Into || file.Role == program.Mention && r.mayBeDeleted(c, file.Name) {
+		if file.Role == program.Change || file.Role == program.Write || file.Role == program.Into {
 			targets = append(targets, target{file.Name, effect.Filter.Globs})
 		}
+	}
+	if strings.HasPrefix(effect.Why, "runs code") {
+		return deletedByCode(strings.Join(r.latestArgv, " "))
 	}
 	// What find hands on is below where it starts.
 	if n := len(r.printed); n > 0 && c.changesUnknown && c.partial && len(r.printed[n-1].files) > 0 && r.printed[n-1].files[0].Role == program.Search {
@@ -90,13 +97,16 @@ func (r *reading) targets(c *command) (targets []target, ofFiles bool) {
 	return targets, targets != nil
 }
 
-// mayBeDeleted picks the strings in inline code that name a file or build output.
-func (r *reading) mayBeDeleted(c *command, name string) bool {
-	if len(name) > place.MaxPathBytes || strings.Trim(name, "./") == "" {
-		return false
+// fileDeletion is a call in inline code that deletes a file, with the name if that is spelled out.
+var fileDeletion = regexp.MustCompile(`\b(?:rm|rmdir|unlink|rmtree|rimraf|remove|emptyDir)(?:Sync)?\(\s*(?:['"]([^'"]+)['"]\s*[,)])?`)
+
+func deletedByCode(code string) (targets []target, ofFiles bool) {
+	for _, call := range fileDeletion.FindAllStringSubmatch(code, -1) {
+		targets = append(targets, target{name: cmp.Or(call[1], program.Unknown)})
 	}
-	path := r.finder.Path(c.inner.dirs[0], name).Resolved
-	return r.finder.Exists(path) || r.namesOutput(path)
+	var rest program.Effect
+	rest.Inspect(program.Code, fileDeletion.ReplaceAllString(code, "f("))
+	return targets, targets != nil && rest.Class != action.Destructive
 }
 
 func (r *reading) namesOutput(path string) bool {
@@ -141,7 +151,7 @@ func (r *reading) weighTarget(c *command, t target, recursive bool) (plain bool)
 		if kind, _ := r.finder.Type(path.Given); kind&fs.ModeSymlink != 0 && !strings.HasSuffix(name, "/") && c.innermost.Class == action.Destructive {
 			continue // only the link goes
 		}
-		why := "deletes " + recipe.Shown(r.typed.inner.dirs[0], path.Given)
+		why := "deletes " + recipe.Shown(r.shownFrom(), path.Given)
 		if c.innermost.Class != action.Destructive || c.innermost.Program == "git" {
 			why = c.part.Why
 		} else if c.innermost.Program == "find" && t.globs == nil {
@@ -153,7 +163,7 @@ func (r *reading) weighTarget(c *command, t target, recursive bool) (plain bool)
 		case r.spare(path, dir):
 			continue
 		case !r.finder.Exists(path.Resolved) && (r.isProjects(path.Resolved, dir) || !recursive && !place.Within(path.Resolved, r.env.Home)):
-			if recursive && !r.finder.Ignored(path.Resolved) && !r.belowOutput(path.Resolved, dir) && filepath.Ext(name) == "" {
+			if recursive && !r.finder.Ignored(path.Resolved) && !r.belowOutput(path.Resolved, dir) && folderName.MatchString(filepath.Base(name)) {
 				r.missing = append(r.missing, loss{r.at, why, path})
 			}
 			continue

@@ -8,6 +8,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/classify/program"
+	"byleave/backend/classify/verb"
 )
 
 const (
@@ -16,12 +17,15 @@ const (
 	shownStart    = 60
 	// maxMarks bounds each kind of mark in one script.
 	maxMarks = 20
+	// maxShown is how many scripts a card has before it only names those that have nothing to say.
+	maxShown = 30
 )
 
 type shownScript struct {
 	action.Script
 	// quiet keeps it off the card unless it has something to say.
 	quiet bool
+	lines int
 }
 
 // show returns the card's entry for a script, which is quiet until a caller says otherwise.
@@ -32,7 +36,7 @@ func (r *reading) show(name, text string) *shownScript {
 			return script
 		}
 	}
-	script := &shownScript{action.Script{Name: name, Text: strings.ReplaceAll(text, program.Unknown, "…")}, true}
+	script := &shownScript{action.Script{Name: name, Text: strings.ReplaceAll(text, program.Unknown, "…")}, true, 1 + strings.Count(text, "\n")}
 	r.shown = append(r.shown, script)
 	return script
 }
@@ -49,7 +53,7 @@ func (r *reading) unread(name, why string) {
 func (r *reading) giveUp(why string) { r.unread(r.at.script.Name, why) }
 
 func (s *shownScript) mark(line int, why string, raises bool) {
-	line = min(max(line, 1), 1+strings.Count(s.Text, "\n"))
+	line = min(max(line, 1), s.lines)
 	count := 0
 	for i, mark := range s.Marks {
 		if mark.Line == line {
@@ -77,10 +81,8 @@ func (r *reading) weigh(part *action.Part) {
 	if c == nil || &c.part != part {
 		return // a remark on the shell's syntax
 	}
-	if r.finder.StoppedShort() && !r.at.doubtful {
-		r.typed.part.Unseen = "runs a script that reaches more files than could be checked in time"
-	}
-	if len(r.latestArgv) > 0 && r.at.functions[r.latestArgv[0]] != nil {
+	r.noteStop()
+	if len(r.latestArgv) > 0 && r.at.functions[r.latestArgv[0]] != nil && c.redirected == nil {
 		return
 	}
 	if len(part.Hosts) > 0 || part.Why == program.WhyNetwork {
@@ -100,13 +102,20 @@ func (r *reading) weigh(part *action.Part) {
 	if part.Guarded != "" && r.plainlyGuarded(c, spared) && r.point(part.Guarded) {
 		r.typed.part.Guarded = cmp.Or(r.typed.part.Guarded, part.Guarded)
 	}
-	if part.Outward && r.point(part.OutwardWhy) {
+	// A target such as lib-release says less than its recipe, which has been read.
+	if part.Outward && (!c.followed || c.innermost.Program != "make" || len(c.layers) > 1) && r.point(part.OutwardWhy) {
 		r.typed.actOutward("runs " + r.at.script.Name + ", which " + part.OutwardWhy)
 	}
 	for _, read := range private {
 		r.weighPrivate(c, read)
 	}
 	r.noteChanges(c)
+}
+
+func (r *reading) noteStop() {
+	if r.finder.StoppedShort() && !r.at.doubtful {
+		r.typed.part.Unseen = "runs a script that reaches more files than could be checked in time"
+	}
 }
 
 // point marks the current line for what it does, and reports whether that counts for the typed command.
@@ -124,6 +133,9 @@ func (r *reading) raise(script *shownScript, class action.Class, why string) {
 
 // plainlyGuarded leaves out what is guarded only since an unknown name or folder could be anything.
 func (r *reading) plainlyGuarded(c *command, spared bool) bool {
+	if c.innermost.Program == "husky" && len(c.part.Paths) == 0 {
+		return false // it only points git at .husky, which is guarded itself
+	}
 	if c.innermost.Guarded != "" || !spared && !c.changesUnknown && c.inner.sure() {
 		return true
 	}
@@ -137,7 +149,7 @@ func (r *reading) weighPrivate(c *command, read action.Part) {
 	plain := read.Key != "" && len(read.Paths) > 0 && r.finder.Exists(read.Paths[0].Resolved)
 	if len(read.Paths) == 0 && read.Key != "" && !r.at.captured && c.redirected == nil {
 		name := c.innermost.Program
-		plain = name == "env" || name == "printenv" || !r.at.piped && (name == "echo" || name == "printf" || c.reveals != "" && name != "set")
+		plain = name == "env" || name == "printenv" || !r.at.piped && ((name == "echo" || name == "printf") && read.Text == strings.ToUpper(read.Text) || c.reveals != "" && name != "set")
 	}
 	if plain && !r.at.doubtful && r.point(read.Why) && r.typed.firstSight(read.Key+read.Text) {
 		r.typed.private = append(r.typed.private, read)
@@ -146,18 +158,18 @@ func (r *reading) weighPrivate(c *command, read action.Part) {
 
 // weighDestructive reports whether a command's destruction is plain.
 func (r *reading) weighDestructive(c *command) bool {
-	why := c.part.Why
+	why, fetched := c.part.Why, r.at.fetchedAt == r.at.line
 	switch targets, ofFiles := r.targets(c); {
-	case c.innermost.Program == program.Unknown:
+	case c.innermost.Program == program.Unknown && (c.inner.source == r.at.source || !fetched):
 		return false
-	case why == program.WhyOpaque && r.at.fetchedAt != r.at.line:
+	case why == program.WhyOpaque && !fetched:
 		r.at.script.mark(r.at.line, "runs text that is put together only then", false)
 		return false
-	case why == program.WhyOpaque:
+	case why == program.WhyOpaque, c.innermost.Program == program.Unknown:
 		why = "runs text from the network, which cannot be inspected"
 	case ofFiles:
 		return r.weighDeletion(c, targets)
-	case r.runsCleanScript(c), why == "deletes build output":
+	case r.tidiesByName(c):
 		return false
 	case r.aimsAtUnknown(c):
 		r.at.script.mark(r.at.line, whyUnknownTarget, false)
@@ -169,10 +181,21 @@ func (r *reading) weighDestructive(c *command) bool {
 	return true
 }
 
-// runsCleanScript recognises "pnpm clean", whose name says less than the text that was read.
-func (r *reading) runsCleanScript(c *command) bool {
-	return c.followed && slices.ContainsFunc(r.latestArgv, func(word string) bool { return strings.Contains(word, "clean") })
+// tidiesByName recognises a build tool's own clean-up, such as "gulp clean" or "jest --clearCache", and
+// a runner whose words are only the names of scripts that have been read.
+func (r *reading) tidiesByName(c *command) bool {
+	words := verb.Split(strings.Join(r.latestArgv[:min(len(r.latestArgv), maxRounds)], " "))
+	onlyCalls := c.followed && slices.Contains([]string{"run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently"}, c.innermost.Program)
+	return onlyCalls || c.part.Why == "deletes build output" ||
+		buildTools.Has(c.innermost.Program) && slices.ContainsFunc(words, tidyWords.Has) && !slices.ContainsFunc(words, storeWords.Has)
 }
+
+var (
+	buildTools = verb.NewSet(`npm pnpm yarn bun deno gulp grunt nx turbo lerna jest vitest tsc tsup tsdown vite rollup webpack parcel gatsby docusaurus hexo jekyll hugo
+		next nuxi nuxt astro rescript bsb node-gyp bob expo cargo go dotnet swift dune stack cabal mix rake mvn mvnw gradle gradlew sbt bazel ninja cmake meson hatch setup.py latexmk`)
+	tidyWords  = verb.NewSet("clean cleanup clear empty")
+	storeWords = verb.NewSet("db database data schema tables volumes bucket storage uploads redis prod production")
+)
 
 // aimsAtUnknown recognises commands such as "docker rm $id". SQL and code say themselves what they delete.
 func (r *reading) aimsAtUnknown(c *command) bool {
@@ -183,11 +206,18 @@ func (r *reading) aimsAtUnknown(c *command) bool {
 
 // scripts returns what the card shows.
 func (r *reading) scripts() (scripts []action.Script) {
+	var others []string
 	for _, script := range r.shown {
-		if !script.quiet || script.Unread != "" || slices.ContainsFunc(script.Marks, func(mark action.Mark) bool { return mark.Raises }) {
+		switch {
+		case script.Unread != "" || slices.ContainsFunc(script.Marks, func(mark action.Mark) bool { return mark.Raises }), !script.quiet && len(scripts) < maxShown:
 			slices.SortFunc(script.Marks, func(a, b action.Mark) int { return a.Line - b.Line })
 			scripts = append(scripts, excerpt(script.Script))
+		case !script.quiet:
+			others = append(others, "# "+script.Name)
 		}
+	}
+	if others != nil {
+		scripts = append(scripts, excerpt(action.Script{Name: fmt.Sprintf("%d more, by name", len(others)), Text: strings.Join(others, "\n")}))
 	}
 	return scripts
 }

@@ -73,6 +73,7 @@ func (r *reading) judgeText(sc *scope, at frame, text string) {
 	outer, work := r.at, r.shellWork
 	r.at, r.shellWork = at, shellWork{}
 	defer func() { r.at, r.shellWork = outer, work }()
+	r.steps += len(text) / bytesPerStep
 	text = strings.ReplaceAll(text, program.Unknown, computedText)
 	file, err := parse(text)
 	if err != nil {
@@ -169,7 +170,7 @@ func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
 		r.pipeline(sc, cmd)
 		r.at.piped = piped
 		return true
-	case *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause:
+	case *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause, *syntax.ForClause:
 		if len(stmt.Redirs) > 0 {
 			inner := *sc
 			r.redirectCompound(&inner, stmt)
@@ -184,11 +185,26 @@ func (r *reading) set(sc *scope, assign *syntax.Assign) {
 	var scratch state
 	r.assignment(sc, &scratch, assign, false)
 	value := scratch.variables.value
-	if sc.variables != nil && sc.variables.count >= maxVariables-1 {
-		sc.variables = nil // to start afresh keeps later values known
-	}
+	sc.makeRoom()
 	sc.remember(assign.Name.Value, value)
-	sc.volatile = false
+}
+
+// makeRoom drops the older variables of a long script, so that later ones are still followed.
+func (s *state) makeRoom() {
+	s.volatile = false
+	if s.variables == nil || s.variables.count < maxVariables*3/4 {
+		return
+	}
+	latest := s.variables
+	s.variables = nil
+	seen := map[string]bool{}
+	// A full list has missed assignments, so nothing in it is certain.
+	for v := latest; latest.count < maxVariables && v != nil && v.name != "" && len(seen) < maxVariables/4; v = v.earlier {
+		if !seen[v.name] {
+			s.remember(v.name, v.value)
+		}
+		seen[v.name] = true
+	}
 }
 
 // harmlessInScripts change no file and run nothing. Most of a long script is made of them.
@@ -211,15 +227,21 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 		r.latest = nil
 		return
 	}
+	if (name == "echo" || name == "printf") && !r.at.piped && !r.at.captured && !slices.ContainsFunc(stmt.Redirs, namesFile) && !slices.ContainsFunc(call.Args, r.mayPrintSecret(sc)) {
+		r.scan(sc, call)
+		r.latest = nil
+		return
+	}
 	before := sc.state
 	r.at.restarts, r.at.sourced = name == "exec", nil
 	if r.setsUpShell(sc, stmt, call) {
-		sc.volatile = false
+		sc.makeRoom()
 		return
 	}
 	r.simple(sc, stmt, call)
 	c, argv := r.latest, r.latestArgv
-	sc.volatile, sc.tainted, sc.missed = false, false, nil // a cd is taken to succeed
+	sc.makeRoom()
+	sc.tainted, sc.missed = false, nil // a cd is taken to succeed
 	if c == nil || len(argv) == 0 || r.err != nil {
 		return
 	}
@@ -249,6 +271,24 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 	}
 	if f := r.at.functions[argv[0]]; f != nil {
 		r.call(sc, f, argv[1:])
+	}
+}
+
+func namesFile(redirect *syntax.Redirect) bool {
+	return redirect.Op != syntax.DplOut || len(redirect.Word.Lit()) != 1
+}
+
+// mayPrintSecret also holds for a word that could be an option, such as printf's -v.
+func (r *reading) mayPrintSecret(sc *scope) func(*syntax.Word) bool {
+	return func(arg *syntax.Word) bool {
+		found := arg.Lit() == "-v"
+		syntax.Walk(arg, func(node syntax.Node) bool {
+			if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil && p.Param.Value != strings.ToLower(p.Param.Value) {
+				found = found || r.secretIn(sc, p.Param.Value) != ""
+			}
+			return !found
+		})
+		return found
 	}
 }
 
@@ -319,6 +359,14 @@ func (r *reading) readBranches(sc *scope, cmd syntax.Command) {
 		}
 	case *syntax.WhileClause:
 		r.readLoop(sc, cmd)
+	case *syntax.ForClause:
+		variables := sc.variables
+		if list, ok := cmd.Loop.(*syntax.WordIter); ok && !list.InPos.IsValid() { // "for a" takes the arguments
+			cmd = &syntax.ForClause{Loop: &syntax.WordIter{Name: list.Name, Items: allArguments}, Do: cmd.Do}
+		}
+		r.forLoop(sc, cmd)
+		sc.variables = variables
+		r.forgetAssigned(sc, cmd)
 	}
 	sure, over := true, false
 	for _, b := range branches {
@@ -360,11 +408,19 @@ func (r *reading) readLoop(sc *scope, loop *syntax.WhileClause) {
 			break
 		}
 	}
-	// From here on, what the body sets may have any value.
+	r.forgetAssigned(sc, loop)
+	r.maybe(sc, slices.Concat(loop.Cond, loop.Do))
+}
+
+// allArguments is "$@".
+var allArguments = []*syntax.Word{{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.ParamExp{Param: &syntax.Lit{Value: "@"}}}}}}}
+
+// forgetAssigned takes in that what a loop sets may have any value.
+func (r *reading) forgetAssigned(sc *scope, loop syntax.Node) {
 	syntax.Walk(loop, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Assign:
-			if node.Name != nil {
+			if sc.makeRoom(); node.Name != nil {
 				sc.remember(node.Name.Value, program.Unknown)
 			}
 		case *syntax.Lit:
@@ -372,5 +428,4 @@ func (r *reading) readLoop(sc *scope, loop *syntax.WhileClause) {
 		}
 		return true
 	})
-	r.maybe(sc, slices.Concat(loop.Cond, loop.Do))
 }

@@ -17,6 +17,7 @@ import (
 func withScripts(tb testing.TB, files map[string]string) machine {
 	tb.Helper()
 	m := newMachine(tb, "app/data/orders.csv", "app/dist/main.js", "app/src/old.pyc", "Documents/thesis.md")
+	m.write("app/data/orders.csv", "1,2\n")
 	m.write("app/.gitignore", "dist\nlib\n*.o\n*.sqlite\n")
 	for name, text := range files {
 		m.script(name, text)

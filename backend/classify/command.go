@@ -217,7 +217,7 @@ func (c *command) layer(argv []string) []string {
 	}
 	c.passOn(&effect)
 	c.innermost, c.programPath = effect, argv[0]
-	c.layers = append(c.layers, layerCall{argv, from, &effect})
+	c.layers = append(c.layers, layerCall{argv, from, &effect, c.inner.input.file})
 	return effect.Wrapped
 }
 

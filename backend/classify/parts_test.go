@@ -46,7 +46,7 @@ func TestKeysStateExactlyOneCommand(t *testing.T) {
 		{"make a <<E\n1\nE"}, {"make a <<E\n2\nE"},
 		{"echo 1 | make a"}, {"echo 2 | make a"}, {"echo 1 | cat | make a"}, {"echo 2 | cat | make a"},
 		{"for i in 1; do echo; done | make a"}, {"for i in 1 2; do echo; done | make a"},
-		{"ssh one make a"}, {"ssh two make a"}, {"make() { ls; }; make a"},
+		{"ssh one make a"}, {"ssh two make a"}, {"tsc() { ls; }; tsc a"},
 		{"git status"}, {"git status -s"},
 		{"git commit -m 'a b'", "git commit -m \"$(cat <<'E'\na b\nE\n)\""},
 		{"esptool -p A write_flash 0 a.bin", "esptool --port A write_flash 0 b.bin", "ESPTOOL_PORT=A esptool write_flash 0 a.bin"},

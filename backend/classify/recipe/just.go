@@ -65,7 +65,7 @@ func (p *planner) just(words []string) {
 	for first := true; (first || len(words) > 0) && !o.on("--evaluate"); first = false {
 		words = r.invoke(r.root, words)
 	}
-	if r.work > maxJustWork {
+	if p.Work += r.work; r.work > maxJustWork {
 		p.giveUp(path, WhyLong)
 	}
 }

@@ -13,6 +13,8 @@ const (
 	maxUses = 8
 	// maxChain bounds prerequisites of prerequisites.
 	maxChain = 200
+	// handedDown carries the command line's variables to a make that a recipe starts, one to a line.
+	handedDown = "MAKEOVERRIDES"
 )
 
 // makeRun is one call of make, on its way through the targets.
@@ -66,6 +68,9 @@ func (p *planner) make(words []string) {
 	}
 	m := &makefile{planner: p, variables: map[string]makeVariable{}, rules: map[string][]*rule{}, local: map[string][]assignment{}, includeDirs: o["--include-dir"]}
 	var goals, settings []string
+	if inherited, _ := p.Variable(handedDown); inherited != "" && known(inherited) {
+		operands = append(strings.Split(inherited, "\n"), operands...)
+	}
 	for _, operand := range operands {
 		if a, ok := parseAssignment(operand); ok {
 			a.overrides, settings = true, append(settings, a.name+"="+a.value)
@@ -88,6 +93,8 @@ func (p *planner) make(words []string) {
 	}
 	run := &makeRun{makefile: m, dry: o.on("-n -q -t --dry-run --just-print --recon --question --touch")}
 	run.follow(goals)
+	p.Work += m.work
+	settings = append(settings, handedDown+"="+strings.Join(settings, "\n"))
 	for i := range p.Recipes {
 		p.Recipes[i].Settings = settings
 	}

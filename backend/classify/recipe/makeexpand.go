@@ -19,6 +19,7 @@ const (
 // makeDefaults are the built-in variables that recipes commonly start with.
 var makeDefaults = map[string]string{
 	"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "g++", "CPP": "cc -E", "AR": "ar", "AS": "as", "LD": "ld", "SHELL": "/bin/sh",
+	"COMPILE.c": "cc -c", "COMPILE.cc": "g++ -c", "COMPILE.cpp": "g++ -c", "COMPILE.S": "cc -c", "LINK.c": "cc", "LINK.o": "cc", "LINK.cc": "g++", "LINK.cpp": "g++",
 	"MAKE_VERSION": Unknown, "MAKELEVEL": Unknown,
 }
 
@@ -260,7 +261,9 @@ func (m *makefile) textFunction(name, a, b, c string) string {
 func (m *makefile) fileFunction(function, name string) string {
 	dir, base := path.Split(name)
 	switch {
-	case !known(name):
+	case !known(name) && function == "wildcard":
+		return name
+	case !known(name) && function != "notdir":
 		return Unknown
 	case function == "dir" && dir == "":
 		return "./"

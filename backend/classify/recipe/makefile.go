@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -338,8 +339,18 @@ func (m *makefile) names(list string) (names []string) {
 
 func (m *makefile) include(names []string) {
 	for _, name := range names {
-		if !known(name) {
+		if strings.Trim(filepath.Base(name), Unknown) == "" {
 			m.giveUp(m.open[len(m.open)-1], "includes a file whose name is settled only when it runs")
+			continue
+		}
+		if !known(name) { // as in config-$(shell uname).mk, which is any that fits
+			candidates := m.disk.Glob(m.Dir, strings.ReplaceAll(name, Unknown, "*"))
+			if strings.HasPrefix(name, Unknown+"/") {
+				candidates = append(candidates, m.disk.Glob(m.Dir, "."+strings.ReplaceAll(name[1:], Unknown, "*"))...)
+			}
+			m.include(slices.DeleteFunc(candidates, func(candidate string) bool {
+				return !known(candidate) || slices.Contains(m.open, from(m.Dir, candidate))
+			}))
 			continue
 		}
 		path := from(m.Dir, name)

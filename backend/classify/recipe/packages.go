@@ -104,13 +104,11 @@ func scriptWords(name string, o options, words []string, valued string) []string
 		case name == "yarn" && first == "workspace":
 			o["--include"], words = words[1:2], words[2:]
 		case name == "yarn" && first == "workspaces" && among(words[1], "run foreach"):
-			o["--include-workspace-root"], o["--every"] = []string{""}, []string{""}
+			o["--every"] = []string{""}
 			if words = words[1:]; words[0] == "foreach" {
-				words = words[1:]
-			} else {
-				delete(o, "--include-workspace-root")
+				o["--foreach"], words = []string{""}, o.take(words[1:], valued)
+				delete(o, "-v") // which here asks for more output
 			}
-			words = o.takeVerbose(words, valued)
 		case name == "pnpm" && among(first, "recursive multi m"):
 			o["-r"], words = []string{""}, words[1:]
 		case among(first, "run run-script"):
@@ -119,13 +117,6 @@ func scriptWords(name string, o options, words []string, valued string) []string
 			return words
 		}
 	}
-	return words
-}
-
-// takeVerbose is take for a command whose -v does not ask for the version.
-func (o options) takeVerbose(words []string, valued string) []string {
-	words = o.take(words, valued)
-	delete(o, "-v")
 	return words
 }
 
@@ -152,6 +143,11 @@ func (p *planner) chosen(m manager, o options, whole bool) []*manifest {
 	switch {
 	case atRoot && !every && len(filters) == 0:
 		return p.packageAt(root)
+	case o.on("--foreach"):
+		if _, nested := p.Variable("npm_lifecycle_event"); nested { // yarn then leaves out the package that asks
+			return p.filtered(members, filters)
+		}
+		return p.filtered(append(p.packageAt(root), members...), filters)
 	case whole && len(filters) == 0, atRoot, o.on("--include-workspace-root -iwr"):
 		return append(p.packageAt(root), p.filtered(members, filters)...)
 	}

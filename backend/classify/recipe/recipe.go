@@ -39,6 +39,8 @@ const (
 type Call struct {
 	Words []string
 	Dir   string
+	// ShownFrom is the folder from which recipes name their files.
+	ShownFrom string
 	// Variable gives what is known of the environment.
 	Variable func(name string) (value string, known bool)
 }
@@ -50,6 +52,8 @@ type Plan struct {
 	Basis []string
 	// Products are the files that its recipes exist to make.
 	Products map[string]bool
+	// Work is about how many bytes were read and expanded.
+	Work int
 }
 
 // Recipe is one package script, or one rule of make or just.
@@ -87,7 +91,7 @@ type planner struct {
 	Plan
 	Call
 	disk Disk
-	// start is the call's folder before any option changed it. Names are given from there.
+	// start is the call's folder before any option changed it.
 	start     string
 	manifests map[string]*manifest
 }
@@ -108,6 +112,7 @@ func (p *planner) read(path string) (text string, ok bool) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrWithheld) {
 		p.giveUp(path, err.Error())
 	}
+	p.Work += len(text)
 	return text, err == nil
 }
 
@@ -122,7 +127,7 @@ func (p *planner) restsOn(path string, texts ...string) {
 	p.Basis = append(append(p.Basis, p.disk.Resolve(path)), texts...)
 }
 
-func (p *planner) shown(path string) string { return Shown(p.start, path) }
+func (p *planner) shown(path string) string { return Shown(p.ShownFrom, path) }
 
 // Shown names a path for someone in dir.
 func Shown(dir, path string) string {
