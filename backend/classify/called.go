@@ -272,7 +272,7 @@ func (r *reading) followFile(c *command, call fileCall) {
 	r.once(name, id, func() {
 		r.basis.add('t', file.digest)
 		script := r.show(name, file.text)
-		if script.quiet = script.quiet && (call.quiet || r.at.doubtful); foreign {
+		if script.quiet = script.quiet && (call.quiet || r.at.doubtful || call.by == bySourcing && c != r.typed && r.at.script.quiet); foreign {
 			return
 		}
 		next := r.at.callee(script, call.args)

@@ -241,7 +241,9 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 	r.simple(sc, stmt, call)
 	c, argv := r.latest, r.latestArgv
 	sc.makeRoom()
-	sc.tainted, sc.missed = false, nil // a cd is taken to succeed
+	if sc.tainted = false; sc.missed != nil && r.created[r.finder.Resolve(sc.dirs[0])] { // the script has made the folder of its cd
+		sc.missed = nil
+	}
 	if c == nil || len(argv) == 0 || r.err != nil {
 		return
 	}

@@ -14,7 +14,7 @@ type input struct {
 	source inputSource
 	// text is a here-document's body, or what is known of a pipe's content.
 	text string
-	// file is its name, if it is one.
+	// file is the name of the file that it is.
 	file string
 	// stated is set when text is all there is, with nothing expanded.
 	stated bool
@@ -143,7 +143,9 @@ func (c *command) takeInput() {
 	language, in := c.innermost.Input, c.inner.input
 	if c.innermost.SendsInput && c.spend(len(in.text)) {
 		var effect program.Effect
-		effect.Inspect(program.Request, in.text)
+		if effect.Inspect(program.Request, in.text); in.file != "" {
+			effect.Inspect(program.Request, c.body(in.file))
+		}
 		raise(&c.part, effect.Class, effect.Why)
 	}
 	if language == "" {
