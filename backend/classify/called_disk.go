@@ -62,7 +62,8 @@ func (r *reading) load(path action.Path) fileText {
 		return fileText{err: errSpecial}
 	case len(r.texts) >= MaxScriptFiles || r.bytes > MaxScriptsBytes:
 		return fileText{err: errTooMany}
-	case r.finder.Private(path):
+	// Only its name counts. A script with a password in it must still be judged.
+	case (&place.Finder{Home: r.env.Home, DataDir: r.env.DataDir, Blind: true}).Private(path):
 		return fileText{err: recipe.ErrWithheld}
 	}
 	// A named pipe may have taken the file's place since.

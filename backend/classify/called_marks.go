@@ -75,7 +75,7 @@ func (s *shownScript) mark(line int, why string, raises bool) {
 func (r *reading) weigh(part *action.Part) {
 	r.commands++
 	private := r.private
-	r.private, r.expandedSecrets = nil, nil
+	r.private = nil
 	clear(r.seenPrivate)
 	c := r.latest
 	if c == nil || &c.part != part {
@@ -149,7 +149,7 @@ func (r *reading) weighPrivate(c *command, read action.Part) {
 	plain := read.Key != "" && len(read.Paths) > 0 && r.finder.Exists(read.Paths[0].Resolved)
 	if len(read.Paths) == 0 && read.Key != "" && !r.at.captured && c.redirected == nil {
 		name := c.innermost.Program
-		plain = name == "env" || name == "printenv" || !r.at.piped && ((name == "echo" || name == "printf") && read.Text == strings.ToUpper(read.Text) || c.reveals != "" && name != "set")
+		plain = name == "env" || name == "printenv" || !r.at.piped && (name == "echo" || name == "printf" || c.reveals != "" && name != "set")
 	}
 	if plain && !r.at.doubtful && r.point(read.Why) && r.typed.firstSight(read.Key+read.Text) {
 		r.typed.private = append(r.typed.private, read)

@@ -139,7 +139,8 @@ func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
 	}
 	if sc.source == r.at.source {
 		r.at.line = r.at.firstLine + int(stmt.Pos().Line()) - 1
-		if !r.at.piped && !r.at.captured { // names that one command lists say nothing of the next one's
+		if !r.at.piped && !r.at.captured { // what one command lists or uses says nothing of the next
+			r.expandedSecrets = nil
 			r.printed, r.printedOpened, r.printedSearched, r.printedChanged, r.words = nil, 0, 0, 0, 0
 		}
 	}

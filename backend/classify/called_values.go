@@ -27,6 +27,8 @@ func (r *reading) readExpansion(sc *scope, b *wordBuilder, part syntax.WordPart,
 	default:
 		return false
 	}
+	// A lower-case name, such as configure's ac_pwd, is the script's own.
+	r.expandedSecrets = slices.DeleteFunc(r.expandedSecrets, func(name string) bool { return name != strings.ToUpper(name) || name == someVariable })
 	if b.done == nil { // a value or a document, which is one word
 		values = []string{strings.Join(values, " ")}
 	}

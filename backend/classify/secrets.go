@@ -112,7 +112,7 @@ func (j *job) takeSecrets(since int) []string {
 
 // copySecrets notes that a variable gets its value from the secrets expanded since there were so many.
 func (j *job) copySecrets(to string, since int) {
-	for _, from := range j.expandedSecrets[since:] {
+	for _, from := range j.expandedSecrets[min(since, len(j.expandedSecrets)):] {
 		j.noteCopy(to, from)
 	}
 }

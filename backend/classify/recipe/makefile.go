@@ -287,7 +287,7 @@ func (m *makefile) statement(line string, overrides bool) *rule {
 	}
 	switch word, rest := cutWord(line); word {
 	case "include", "-include", "sinclude":
-		m.include(m.names(m.expand(rest)))
+		m.include(m.names(m.expand(rest)), word == "include" && !strings.Contains(rest, "wildcard"))
 		return nil
 	case "undefine":
 		delete(m.variables, m.expand(rest))
@@ -337,10 +337,12 @@ func (m *makefile) names(list string) (names []string) {
 	return names
 }
 
-func (m *makefile) include(names []string) {
+func (m *makefile) include(names []string, required bool) {
 	for _, name := range names {
 		if strings.Trim(filepath.Base(name), Unknown) == "" {
-			m.giveUp(m.open[len(m.open)-1], "includes a file whose name is settled only when it runs")
+			if required {
+				m.giveUp(m.open[len(m.open)-1], "includes a file whose name is settled only when it runs")
+			}
 			continue
 		}
 		if !known(name) { // as in config-$(shell uname).mk, which is any that fits
@@ -350,7 +352,7 @@ func (m *makefile) include(names []string) {
 			}
 			m.include(slices.DeleteFunc(candidates, func(candidate string) bool {
 				return !known(candidate) || slices.Contains(m.open, from(m.Dir, candidate))
-			}))
+			}), false)
 			continue
 		}
 		path := from(m.Dir, name)
