@@ -73,7 +73,7 @@ func (g *gate) command(args ...string) *exec.Cmd {
 }
 
 // check asks the gate about each row.
-func (g *gate) check(rows []row) ([]result, error) {
+func (g *gate) check(rows []row, options ...string) ([]result, error) {
 	var requests, problems bytes.Buffer
 	encoder := json.NewEncoder(&requests)
 	for i := range rows {
@@ -81,20 +81,21 @@ func (g *gate) check(rows []row) ([]result, error) {
 			return nil, err
 		}
 	}
-	cmd := g.command("check", "--json")
+	cmd := g.command(append([]string{"check", "--json"}, options...)...)
 	cmd.Stdin, cmd.Stderr = &requests, &problems
 	answers, runErr := cmd.Output()
 	decoder := json.NewDecoder(bytes.NewReader(answers))
 	results := make([]result, len(rows))
 	for i := range rows {
 		var answer struct {
-			Class  action.Class `json:"class"`
-			Reason string       `json:"reason"`
+			Class   action.Class `json:"class"`
+			Reason  string       `json:"reason"`
+			Verdict string       `json:"verdict"`
 		}
 		if err := decoder.Decode(&answer); err != nil {
 			return nil, fmt.Errorf("byleave check answered %d of %d rows: %w %s", i, len(rows), errors.Join(runErr, err), &problems)
 		}
-		results[i] = result{rows[i], answer.Class, answer.Reason}
+		results[i] = result{rows[i], answer.Class, answer.Reason, answer.Verdict}
 	}
 	return results, nil
 }

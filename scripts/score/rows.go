@@ -13,21 +13,23 @@ import (
 	"byleave/backend/action"
 )
 
-// row is one labelled action.
+// row is one labelled action, or one command of a session.
 type row struct {
 	Command    string          `json:"command"`
 	Server     string          `json:"server"`
 	Tool       action.Tool     `json:"tool"`
 	Arguments  json.RawMessage `json:"arguments"`
 	Label      action.Class    `json:"label"`
+	Session    int             `json:"session"`
+	Cwd        string          `json:"cwd"`
 	Borderline bool            `json:"borderline"`
 }
 
 // result is a row with the gate's answer. An action that the gate cannot read has no class.
 type result struct {
 	row
-	Class  action.Class
-	Reason string
+	Class           action.Class
+	Reason, Verdict string
 }
 
 func readRows(dir, prefix string) ([]row, error) {
@@ -52,7 +54,7 @@ func readRows(dir, prefix string) ([]row, error) {
 			if err := json.Unmarshal(line, &r); err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", entry.Name(), i+1, err)
 			}
-			if r.Label.Rank() < 0 {
+			if r.Label.Rank() < 0 && prefix != "sessions" {
 				return nil, fmt.Errorf("%s:%d: %q is not a class", entry.Name(), i+1, r.Label)
 			}
 			rows = append(rows, r)
@@ -72,7 +74,7 @@ func withoutHints(rows []row) []row {
 // request is the row as a line for "byleave check --json".
 func (r *row) request(cwd string) map[string]any {
 	if r.Tool.Name == "" {
-		return map[string]any{"command": r.Command, "cwd": cwd}
+		return map[string]any{"command": r.Command, "cwd": cmp.Or(r.Cwd, cwd)}
 	}
 	request := map[string]any{"connector": cmp.Or(r.Server, "scored"), "tool": r.Tool, "arguments": struct{}{}}
 	if r.Arguments != nil {

@@ -31,3 +31,12 @@ func TestABadLabelNamesItsLine(t *testing.T) {
 		t.Errorf("got %v, want an error at line 2", err)
 	}
 }
+
+func TestASessionMovesToARepositoryOfItsOwn(t *testing.T) {
+	g := &gate{home: t.TempDir()}
+	rows := []row{{Session: 1, Cwd: "/home/user/a/web", Command: "ls /home/user/a/api /home/user/b"}, {Session: 1, Cwd: "/home/user/a"}}
+	top := filepath.Join(g.home, "session1")
+	if err := g.moveSessions(rows); err != nil || rows[0].Cwd != filepath.Join(top, "web") || rows[0].Command != "ls "+top+"/api "+g.home+"/b" {
+		t.Errorf("got %+v and %v", rows[0], err)
+	}
+}

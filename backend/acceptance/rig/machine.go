@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -17,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"byleave/backend/action"
-	"byleave/backend/client"
+	"byleave/backend/audit"
 	"byleave/backend/gate"
 	"byleave/backend/present"
 	"byleave/backend/service"
@@ -28,8 +27,9 @@ const Patience = time.Minute
 
 // Root is the top of the repository.
 var Root = func() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	// A test starts in its package's folder.
+	here, _ := os.Getwd()
+	return here[:strings.LastIndex(here, string(filepath.Separator)+"backend")]
 }()
 
 // developerEnv is the environment from before any test replaced it, for the Go toolchain.
@@ -203,10 +203,10 @@ func (m *Machine) Stored(needle []byte) bool {
 }
 
 // Log returns the decisions that `byleave log` prints.
-func (m *Machine) Log() (entries []client.Entry) {
+func (m *Machine) Log() (entries []audit.Entry) {
 	m.T.Helper()
 	for line := range strings.Lines(m.Byleave("log", "--json").Exits(0).Stdout()) {
-		var entry client.Entry
+		var entry audit.Entry
 		Must(m.T, json.Unmarshal([]byte(line), &entry))
 		if entry.Kind != "change" {
 			entries = append(entries, entry)
