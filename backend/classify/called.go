@@ -54,7 +54,9 @@ type reading struct {
 	shown []*shownScript
 	// calls is false for a call that is being followed, and true for one that has been.
 	calls map[string]bool
-	at    frame
+	// judged has the commands that need not be judged again.
+	judged map[string]bool
+	at     frame
 	// latest is the last command that was judged, and latestArgv its words.
 	latest     *command
 	latestArgv []string
@@ -96,7 +98,7 @@ func (c *command) newReading() *reading {
 		c.reader.reading = &reading{texts: map[string]fileText{}}
 	}
 	r := c.reader.reading
-	*r = reading{job: c.reader, typed: c, calls: map[string]bool{}, texts: r.texts, bytes: r.bytes, steps: r.steps}
+	*r = reading{job: c.reader, typed: c, calls: map[string]bool{}, judged: map[string]bool{}, texts: r.texts, bytes: r.bytes, steps: r.steps}
 	r.err, r.shellWork, r.secretWork = nil, shellWork{}, secretWork{}
 	return r
 }

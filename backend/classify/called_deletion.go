@@ -21,7 +21,7 @@ var (
 	// scriptOutput names what builds leave behind, beyond what counts as a clean-up when it is typed.
 	// That the project's own script deletes it, and git ignores it, is the rest of the proof.
 	scriptOutput = strings.Fields(`lib libs es esm cjs umd types typings bin gen generated tmp temp .tmp .temp cache public site docs pkg release debug
-		dist* *dist build* *build *-out *output .deps .libs *.cache *cache *coverage* *.dSYM *.stamp stamp-* *.tmp *.log *.map *.d.ts *.js *.mjs *.cjs *.css
+		dist* *dist *build* *-out *output .deps .libs *.cache *cache *coverage* *.dsym *.stamp stamp-* *.tmp *.log *.map *.d.ts *.js *.mjs *.cjs *.css
 		*.a *.la *.lo *.d *.so *.so.* *.dylib *.dll *.exe *.obj *.elf *.hex *.wasm *.gcda *.gcno *.gcov *.pc *.jar *.whl *.tgz *.vsix *.tar.gz *~`)
 	// configureOutput is made by configure, whether or not git ignores it.
 	configureOutput = strings.Fields(`conftest conftest[0-9]* conftest.[^p]* confdefs.h confcache config.log config.status config.cache configure.log a.out`)
@@ -110,7 +110,7 @@ func deletedByCode(code string) (targets []target, ofFiles bool) {
 }
 
 func (r *reading) namesOutput(path string) bool {
-	return place.IsBuildOutput(path) || namedAs(scriptOutput, filepath.Base(path)) || namedAs(configureOutput, filepath.Base(path))
+	return place.IsBuildOutput(path) || namedAs(scriptOutput, strings.ToLower(filepath.Base(path))) || namedAs(configureOutput, filepath.Base(path))
 }
 
 // weighDeletion reports whether a command plainly deletes somebody's work.

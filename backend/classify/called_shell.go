@@ -233,6 +233,10 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 		r.latest = nil
 		return
 	}
+	if (name == "rm" || name == "cat" || name == "mv") && r.repeats(sc, stmt, call) {
+		r.latest = nil
+		return
+	}
 	before := sc.state
 	r.at.restarts, r.at.sourced = name == "exec", nil
 	if r.setsUpShell(sc, stmt, call) {
@@ -275,6 +279,32 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 	if f := r.at.functions[argv[0]]; f != nil {
 		r.call(sc, f, argv[1:])
 	}
+}
+
+// repeats reports whether a long script has had this very command before. A configure script has a few, thousands of times.
+func (r *reading) repeats(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) bool {
+	if len(sc.source) <= maxShownBytes || r.at.piped || r.at.captured || r.at.doubtful || !sc.sure() {
+		return false
+	}
+	id, plain := []string{sc.dirs[0], strconv.Itoa(len(r.moves.moves)), textOf(sc, call.Pos(), call.End())}, true
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			plain = false
+		case *syntax.Redirect:
+			id = append(id, textOf(sc, node.Pos(), node.Word.End()))
+		case *syntax.ParamExp:
+			if plain = plain && syntax.ValidName(plainName(node)); plain {
+				value, _ := sc.lookUp(node.Param.Value)
+				id = append(id, node.Param.Value, value)
+			}
+		}
+		return plain
+	})
+	key := strings.Join(id, "\x01")
+	seen := r.judged[key]
+	r.judged[key] = plain
+	return seen && plain
 }
 
 func namesFile(redirect *syntax.Redirect) bool {

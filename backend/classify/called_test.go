@@ -123,6 +123,13 @@ func TestALongScriptIsCutToItsMarkedLines(t *testing.T) {
 	}
 }
 
+func TestALongScriptsRepeatedCommandIsJudgedWithEachValue(t *testing.T) {
+	m := withScripts(t, map[string]string{"x.sh": "d=dist\n" + strings.Repeat("rm -rf $d\n", 5000) + "d=src\nrm -rf $d\n"})
+	if part := m.last("./x.sh"); part.Class != action.Destructive {
+		t.Errorf("got %s", part.Class)
+	}
+}
+
 func TestAChoiceFollowsTheTextThatWasRead(t *testing.T) {
 	files := map[string]string{
 		"package.json": manifest("test", "jest && ./x.sh", "lint", "eslint ."), "x.sh": ". ./lib.sh\n", "lib.sh": "echo a\n", "tool.py": "print(1)\n",

@@ -53,7 +53,7 @@ func lexLine(text string) (line tokens, rest string) {
 	depth := 0
 	for text = strings.TrimLeft(text, " \t"); text != ""; text = strings.TrimLeft(text, " \t") {
 		token := text[:1]
-		if !strings.Contains("\n()[]{},+/*$@", token) {
+		if !strings.ContainsAny(token, "\n()[]{},+/*$@") {
 			token = justToken.FindString(text)
 		}
 		text = text[len(token):]

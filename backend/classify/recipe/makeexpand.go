@@ -48,9 +48,10 @@ func referenceEnd(text string, at int) int {
 		return at + 1
 	}
 	for i, depth := at+1, 0; i < len(text); i++ {
-		if text[i] == opener {
+		switch text[i] {
+		case opener:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i
 			}
