@@ -24,8 +24,8 @@ const (
 	MaxScriptDepth = 16
 )
 
-// bytesPerStep is how much parsed or expanded text counts as one of MaxScriptCommands.
-const bytesPerStep = 2048
+// How much text counts as one of MaxScriptCommands: of a file or an expansion, and of a command's words.
+const bytesPerStep, bytesPerCommand = 2048, 128
 
 // scriptWork is what a job knows of the scripts that it has read.
 type scriptWork struct {
@@ -52,6 +52,7 @@ type reading struct {
 	// basis states every file and text that was reached.
 	basis keyBuilder
 	shown []*shownScript
+	named map[string][]*shownScript
 	// calls is false for a call that is being followed, and true for one that has been.
 	calls map[string]bool
 	// judged has the commands that need not be judged again.
@@ -98,7 +99,7 @@ func (c *command) newReading() *reading {
 		c.reader.reading = &reading{texts: map[string]fileText{}}
 	}
 	r := c.reader.reading
-	*r = reading{job: c.reader, typed: c, calls: map[string]bool{}, judged: map[string]bool{}, texts: r.texts, bytes: r.bytes, steps: r.steps}
+	*r = reading{job: c.reader, typed: c, named: map[string][]*shownScript{}, calls: map[string]bool{}, judged: map[string]bool{}, texts: r.texts, bytes: r.bytes, steps: r.steps}
 	r.err, r.shellWork, r.secretWork = nil, shellWork{}, secretWork{}
 	return r
 }

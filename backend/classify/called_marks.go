@@ -31,13 +31,13 @@ type shownScript struct {
 // show returns the card's entry for a script, which is quiet until a caller says otherwise.
 func (r *reading) show(name, text string) *shownScript {
 	name = strings.ReplaceAll(name, program.Unknown, "…")
-	for _, script := range r.shown {
-		if script.Name == name && (text == "" || script.Text == text) {
+	for _, script := range r.named[name] {
+		if text == "" || script.Text == text {
 			return script
 		}
 	}
 	script := &shownScript{action.Script{Name: name, Text: strings.ReplaceAll(text, program.Unknown, "…")}, true, 1 + strings.Count(text, "\n")}
-	r.shown = append(r.shown, script)
+	r.shown, r.named[name] = append(r.shown, script), append(r.named[name], script)
 	return script
 }
 
@@ -74,6 +74,7 @@ func (s *shownScript) mark(line int, why string, raises bool) {
 // weigh takes in a command of a script, in place of adding it as a part.
 func (r *reading) weigh(part *action.Part) {
 	r.commands++
+	r.steps += len(part.Paths) / 4
 	private := r.private
 	r.private = nil
 	clear(r.seenPrivate)

@@ -133,6 +133,9 @@ func (r *reading) doubt(sc *scope, judge func(*scope)) {
 
 // readStatement reports whether it has dealt with a statement of a script.
 func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
+	if isSimple(stmt) {
+		r.steps += int(stmt.Cmd.End().Offset()-stmt.Cmd.Pos().Offset()) / bytesPerCommand
+	}
 	if r.steps++; r.steps > MaxScriptCommands {
 		r.fail(errScriptLong)
 		return true
