@@ -332,6 +332,12 @@ func (r *reading) call(sc *scope, f *function, args []string) {
 	if f.open || f.calls > maxFunctionCalls || r.depth > MaxNesting/2 {
 		return
 	}
+	if id := strings.Join(slices.Concat([]string{f.at.file, f.body.Pos().String()}, sc.dirs, args), "\x01"); len(f.at.source) > maxShownBytes && !r.at.doubtful {
+		if r.judged[id] { // as for a command that repeats
+			return
+		}
+		r.judged[id] = true
+	}
 	if f.calls++; f.calls > maxFunctionCalls {
 		args = []string{unknownArguments}
 	}
