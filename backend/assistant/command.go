@@ -30,17 +30,26 @@ func (c *call) runCommand(ctx context.Context, arguments *localArguments) (strin
 	}
 	ctx, stop := context.WithTimeoutCause(ctx, commandLimit, errors.New("the command was ended after ten minutes"))
 	defer stop()
+	return runBash(ctx, bash, arguments.Command, c.caller.Folder)
+}
+
+// runBash runs a command until it or ctx ends, and leaves nothing of it running.
+func runBash(ctx context.Context, bash, command, folder string) (string, error) {
 	var output ends
 	// Without --norc, Bash can take itself for a remote shell and read start-up files.
-	cmd := exec.CommandContext(ctx, bash, "--norc", "-c", "--", arguments.Command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.caller.Folder, &output, &output, time.Second
+	cmd := exec.Command(bash, "--norc", "-c", "--", command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = folder, &output, &output, time.Second
 	cmd.Env = slices.DeleteFunc(append(os.Environ(), "PWD="+cmd.Dir, "PATH="+connector.PersonsPath()), withheld.MatchString)
-	cmd.SysProcAttr, cmd.Cancel = ownGroup(), func() error { return endGroup(cmd.Process) }
-	if err := cmd.Start(); err != nil {
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	end, err := startTree(cmd)
+	if err != nil {
 		return "", fmt.Errorf("the command could not be started: %w", err)
 	}
+	defer end()
+	defer context.AfterFunc(ctx, end)()
 	err = cmd.Wait()
-	_ = endGroup(cmd.Process) // it is gone already, unless something was left in the background
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	} else if errors.Is(err, exec.ErrWaitDelay) {
