@@ -31,7 +31,8 @@ func (t *toolCall) command(shell action.Shell, folder string) {
 	t.Caller.Purpose = t.text("description")
 	t.add(action.Action{
 		Kind: action.KindCommand, Command: t.required("command"), Shell: shell, Cwd: t.absolute(folder),
-		LeavesSandbox: t.flag("dangerouslyDisableSandbox") || t.flag("additional_permissions"),
+		LeavesSandbox: t.flag("dangerouslyDisableSandbox") || t.flag("additional_permissions") || t.flag("required_permissions") ||
+			t.flag("with_escalated_permissions") || leavesCodexSandbox(t.text("sandbox_permissions")),
 	})
 }
 
@@ -113,10 +114,10 @@ func (t *toolCall) mcp(server, tool string) {
 }
 
 // mcpResources lists or reads an MCP server's resources.
-func (t *toolCall) mcpResources() { t.callTool(t.agent.Name(), t.tool, new(true)) }
+func (t *toolCall) mcpResources() { t.callTool(t.Caller.Agent, t.tool, new(true)) }
 
 // other is any other of the agent's own tools. It is at least a write, whatever its name suggests.
-func (t *toolCall) other() { t.callTool(t.agent.Name(), t.tool, new(false)) }
+func (t *toolCall) other() { t.callTool(t.Caller.Agent, t.tool, new(false)) }
 
 // prefixedMCP reads a tool named mcp__server__tool. The server's own name may be unknown.
 func (t *toolCall) prefixedMCP(server string) {
@@ -126,7 +127,7 @@ func (t *toolCall) prefixedMCP(server string) {
 	} else if server, tool, found := strings.Cut(rest, "__"); isMCP && found {
 		t.mcp(server, tool)
 	} else {
-		t.other()
+		t.unknown()
 	}
 }
 

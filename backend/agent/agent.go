@@ -1,5 +1,5 @@
 // Package agent knows each agent's hook: how to read what it sends ([Agent.Read])
-// and how to answer so that it listens ([Agent.Allow], [Agent.Refuse]).
+// and how to answer so that it listens ([Call.Allow], [Agent.Refuse]).
 //
 // It is linked into the program that starts for every tool call, so its tables
 // are switches and constants, which cost nothing at start-up.
@@ -22,6 +22,13 @@ const (
 	Codex    Agent = "codex"
 	Gemini   Agent = "gemini"
 	OpenCode Agent = "opencode"
+)
+
+// The agents that have no hook of their own, but run Claude Code's.
+const (
+	cursor   Agent = "cursor"
+	copilot  Agent = "copilot"
+	stranger Agent = "other"
 )
 
 // Name returns the name that cards show, or "" if there is no such agent.
@@ -75,12 +82,22 @@ type Call struct {
 	Caller action.Caller
 	// Actions must all be allowed. Only a fetch from several addresses has more than one.
 	Actions []action.Action
+	// Carried are the commands and file changes in the arguments of a tool that is not known.
+	// They must be allowed too, so that no choice about the tool covers them all.
+	Carried []action.Action
 	// ServerAndTool is set for an MCP tool: the two names, joined by "_".
 	ServerAndTool string
 	// Receipt, if set, names a call that may come back as Prompts, and whose prompt may then be skipped.
 	Receipt string
+	// TerminalFolder, if set, is where the agent's terminal works, which need not be among the hook's ancestors.
+	TerminalFolder string
+
+	// agent is the one that sent the call, whichever agent's hook it ran.
+	agent Agent
 	// keepsPrompt is set where a yes would lift the agent's own sandbox or folder limits.
 	keepsPrompt bool
+	// checksItself is set where the agent may have an automatic safety check, which a yes would skip.
+	checksItself bool
 }
 
 // ProjectVariable is where Claude Code names its project for a hook.
@@ -94,30 +111,36 @@ func (a Agent) Read(input []byte, workingFolder, project string) (_ *Call, err e
 			err = fmt.Errorf("reading what %s sent failed: %v", a.Name(), fault)
 		}
 	}()
-	t := &toolCall{agent: a, project: project, Call: Call{Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}}
+	t := &toolCall{project: project, Call: Call{agent: a, Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}}
 	if payload := t.object("the input", input); a == OpenCode {
 		t.readOpenCode(payload)
 	} else {
 		t.readCommandHook(payload)
 	}
 	if t.err != nil {
-		return nil, fmt.Errorf("it could not read what %s sent: %w", a.Name(), t.err)
+		return nil, fmt.Errorf("it could not read what %s sent: %w", t.Caller.Agent, t.err)
 	}
 	return &t.Call, nil
 }
 
-// Allow returns what to print once the gate has allowed a call. Where it is
+// SkipsOwnCheck reports whether the gate's yes may take the place of the agent's own check.
+// A mode alone stands in neither for an automatic safety check nor for the prompt before a read outside the project.
+func (c *Call) SkipsOwnCheck(u action.Unvouched) bool {
+	return !c.keepsPrompt && !u.OutsideRead && (!u.Change || !c.checksItself)
+}
+
+// Allow returns what to print once the gate has allowed the call. Where it is
 // empty, the agent goes on to its own permission check.
-func (a Agent) Allow(call *Call) string {
+func (c *Call) Allow(u action.Unvouched) string {
 	switch {
-	case call.Event == Prompts:
+	case c.Event == Prompts:
 		return `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}`
-	case call.keepsPrompt, a == Codex: // Codex takes an allow here for a failure
+	case !c.SkipsOwnCheck(u), c.agent == Codex: // Codex takes an allow here for a failure
 		return ""
-	case a == Claude:
-		return permissionDecision("allow", `"Allowed by Byleave"`)
+	case c.agent == Gemini, c.agent == OpenCode:
+		return `{"decision":"allow"}`
 	}
-	return `{"decision":"allow"}`
+	return permissionDecision("allow", `"Allowed by Byleave"`)
 }
 
 // RefusalStatus is the exit status that every agent takes for a refusal, given a reason on standard error.

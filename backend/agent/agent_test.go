@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +16,10 @@ import (
 // describe puts a call in few words.
 func describe(call *Call) string {
 	words := []string{[...]string{"asks", "passes", "prompts", "ends"}[call.Event]}
-	for _, a := range call.Actions {
+	for i, a := range slices.Concat(call.Actions, call.Carried) {
+		if i == len(call.Actions) {
+			words = append(words, "carrying")
+		}
 		words = append(words, string(a.Kind), a.Command, a.URL, a.Connector, a.Tool.Name)
 		if a.Cwd != "/home/user/project" {
 			words = append(words, "in", a.Cwd)
@@ -64,6 +68,10 @@ func TestWhatTheClientsReallySendIsRead(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		} else if got := describe(call); got != want || call.Caller.Session == "" || kind == "mcp" && call.ServerAndTool != "probe_echo" {
 			t.Errorf("%s is %q (%+v), want %q", name, got, call, want)
+		} else if id != string(OpenCode) {
+			if astray, err := Claude.Read(text, "/home/user/project", ""); kind != "session-start" && kind != "session-end" && (err != nil || !reflect.DeepEqual(astray, call)) {
+				t.Errorf("at Claude Code's hook, %s is %+v (%v)", name, astray, err)
+			}
 		}
 	}
 }
@@ -109,6 +117,18 @@ func TestToolsBecomeActions(t *testing.T) {
 		{OpenCode, "my_docs_get", `{}`, "asks tool opencode:my.docs get"},
 		{OpenCode, "custom_get", `{}`, "asks tool opencode:OpenCode custom_get readOnly=false"},
 		{OpenCode, "todowrite", `{}`, "passes"},
+		{Codex, "Bash", `{"command":"ls","sandbox_permissions":"require_escalated"}`, "asks command ls unsandboxed"},
+		{Codex, "Bash", `{"command":"ls","sandbox_permissions":"use_default"}`, "asks command ls"},
+
+		{Claude, "Shell", `{"command":"ls","working_directory":"/etc"}`, "asks tool claude:Claude Code Shell readOnly=false carrying command ls in /etc"},
+		{Codex, "shell", `{"command":["sh","-c","rm x"]}`, "asks tool codex:Codex shell readOnly=false carrying command sh -c 'rm x'"},
+		{Gemini, "run", `{"steps":[{"Commands":["a","b c"]},{"script":"d"}]}`, "asks tool gemini:Gemini CLI run readOnly=false carrying command a command b c command d"},
+		{OpenCode, "save", `{"targetFile":"a","file_text":"x"}`, "asks tool opencode:OpenCode save readOnly=false carrying edit write:a x"},
+		{Claude, "Mend", `{"path":"a","edits":[{"oldText":"1","newText":"2"}]}`, "asks tool claude:Claude Code Mend readOnly=false carrying edit replace:a 1 2"},
+		{Claude, "Mend", `{"input":"*** Begin Patch\n*** Delete File: a\n"}`, "asks tool claude:Claude Code Mend readOnly=false carrying edit delete:a"},
+		{Claude, "Mend", `{"path":"a","how":1}`, "asks tool claude:Claude Code Mend readOnly=false carrying edit replace:a @@ changed in a way that is not known"},
+		{Claude, "view_outline", `{"path":"a"}`, "asks tool claude:Claude Code view_outline readOnly=false carrying read read:a"},
+		{Claude, "Mend", `{"diff":"--- a"}`, "names no file"},
 
 		{Claude, "Bash", `{"command":"ls","command":"rm x"}`, `the key "command" is repeated`},
 		{Claude, "Bash", `{"command":["rm"]}`, "command has the wrong type"},
@@ -143,7 +163,7 @@ func TestClaudeCodeKeepsThePromptsThatGuardItsLimits(t *testing.T) {
 	} {
 		tool, arguments, _ := strings.Cut(input, " ")
 		call, err := Claude.Read(payload(Claude, project, tool, arguments), "", project)
-		if err != nil || (Claude.Allow(call) != "") != skips {
+		if err != nil || (call.Allow(action.Unvouched{}) != "") != skips {
 			t.Errorf("%s: skipping the prompt should be %v (%v)", input, skips, err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"byleave/backend/action"
 )
@@ -49,6 +48,9 @@ func (t *toolCall) readClaude(payload object) {
 		} else {
 			t.bookkeeping()
 		}
+	case "Workflow":
+		// Its script only starts subagents, whose calls reach the hook in their turn.
+		t.other()
 	case "TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList", "TaskOutput", "TaskStop", "BashOutput", "KillShell",
 		"AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ToolSearch", "Skill", "ListAgents", "ReportFindings", "StructuredOutput",
 		"ScheduleWakeup", "CronList", "RefreshMcpTools", "ReadNotifications", "ProposeSkills", "ProposeGoal":
@@ -56,7 +58,10 @@ func (t *toolCall) readClaude(payload object) {
 	default:
 		t.prefixedMCP(optional[string](t, optional[object](t, payload, "mcp_server"), "name"))
 	}
-	t.keepsPrompt = optional[string](t, payload, "permission_mode") == "plan" || slices.ContainsFunc(t.Actions, t.leavesClaudesLimits)
+	mode := optional[string](t, payload, "permission_mode")
+	t.keepsPrompt = mode == "plan" || t.leavesLimits()
+	// In these modes it asks a person or nobody. In auto, dontAsk and any that is new, it decides by itself.
+	t.checksItself = !slices.Contains([]string{"", "default", "manual", "acceptEdits", "bypassPermissions"}, mode)
 }
 
 func (t *toolCall) claudeMonitor() {
@@ -84,12 +89,15 @@ func (t *toolCall) claudeMultiEdit() {
 	t.files(files...)
 }
 
-// leavesClaudesLimits reports whether an action goes beyond the sandbox or the
+// leavesLimits reports whether the call goes beyond the sandbox or the
 // project. A hook's allow would skip the prompt that guards those limits too.
-func (t *toolCall) leavesClaudesLimits(a action.Action) bool {
-	return a.LeavesSandbox || slices.ContainsFunc(a.Files, func(file action.File) bool {
+func (t *toolCall) leavesLimits() bool {
+	outside := func(file action.File) bool {
 		inside, err := filepath.Rel(resolve(t.Caller.Folder), resolve(t.absolute(file.Path)))
-		return err != nil || !filepath.IsLocal(inside) || strings.HasPrefix(file.Path, "~")
+		return err != nil || !filepath.IsLocal(inside) || action.ExpandHome(file.Path, "") != file.Path
+	}
+	return slices.ContainsFunc(slices.Concat(t.Actions, t.Carried), func(a action.Action) bool {
+		return a.LeavesSandbox || slices.ContainsFunc(a.Files, outside)
 	})
 }
 

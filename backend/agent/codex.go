@@ -1,15 +1,28 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"path/filepath"
 )
 
 func (t *toolCall) readCodex(payload object) {
+	rollout := readRollout(optional[string](t, payload, "transcript_path"))
+	turn := rollout.turn()
+	t.TerminalFolder, t.checksItself = cmp.Or(turn.Cwd, t.cwd), turn.Reviewer != "user"
 	switch t.tool {
 	case "Bash":
-		t.command(systemShell(), "")
+		folder, leavesSandbox := rollout.command(optional[string](t, payload, "tool_use_id"))
+		if folder != "" && !filepath.IsAbs(folder) {
+			// The input's own folder may or may not be that one already.
+			if folder = filepath.Join(turn.Cwd, folder); turn.Cwd == "" {
+				folder = ""
+			}
+		}
+		t.command(systemShell(), folder)
+		t.Actions[0].LeavesSandbox = t.Actions[0].LeavesSandbox || leavesSandbox
 	case "apply_patch":
 		t.patch("command")
 	case "view_image":

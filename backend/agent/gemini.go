@@ -39,7 +39,7 @@ func (t *toolCall) readGemini(payload object) {
 		"tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize":
 		t.bookkeeping()
 	default:
-		t.other()
+		t.unknown()
 	}
 	for i := range t.Actions {
 		t.Actions[i].Files = withGeminiSpellings(t.Actions[i].Files)

@@ -58,7 +58,7 @@ func (t *toolCall) openCodeMCP(servers []string) {
 		}
 	}
 	if server == "" {
-		t.other()
+		t.unknown()
 	} else {
 		t.mcp(server, tool)
 	}

@@ -18,7 +18,6 @@ type object map[string]json.RawMessage
 // toolCall is a Call while it is being read.
 type toolCall struct {
 	Call
-	agent Agent
 	// project is the folder that Claude Code was started in.
 	project string
 	cwd     string
@@ -124,8 +123,12 @@ func (t *toolCall) absolute(path string) string {
 
 // readCommandHook reads the envelope that Claude Code, Codex and Gemini CLI share.
 func (t *toolCall) readCommandHook(payload object) {
+	t.identifySender(payload)
 	t.Caller.Session = optional[string](t, payload, "session_id")
 	t.setFolder(optional[string](t, payload, "cwd"))
+	if t.agent == cursor {
+		t.placeCursor(payload)
+	}
 	// Editors that load Claude Code's settings spell its events with a small first letter.
 	switch event := optional[string](t, payload, "hook_event_name"); strings.ToLower(event) {
 	case "pretooluse", "beforetool":
@@ -140,13 +143,20 @@ func (t *toolCall) readCommandHook(payload object) {
 	default:
 		t.fail("%.100q is not an event that it knows", event)
 	}
-	t.setTool(optional[string](t, payload, "tool_name"), payload["tool_input"])
+	arguments := payload["tool_input"]
+	if t.agent == copilot && bytes.HasPrefix(arguments, []byte(`"`)) {
+		// It sends a patch as bare text.
+		arguments = fmt.Appendf(nil, `{"patch":%s}`, arguments)
+	}
+	t.setTool(optional[string](t, payload, "tool_name"), arguments)
 	switch t.agent {
 	case Claude:
 		t.readClaude(payload)
 	case Codex:
 		t.readCodex(payload)
-	default:
+	case Gemini:
 		t.readGemini(payload)
+	default:
+		t.readGuest(payload)
 	}
 }

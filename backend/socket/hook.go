@@ -8,8 +8,10 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/agent"
+	"byleave/backend/audit"
 	"byleave/backend/client"
 	"byleave/backend/gate"
+	"byleave/backend/judge"
 )
 
 // hook answers an agent's hook, whose call a line opens.
@@ -26,14 +28,17 @@ func (x *exchange) hook(ctx context.Context, line []byte) (word, text string) {
 	switch call.Event {
 	case agent.Asks:
 		call.Caller.Deadline = given.Deadline
-		if outcome := x.askAll(ctx, call); outcome.Result != action.Allowed {
+		outcome := x.askAll(ctx, call)
+		if outcome.Result != action.Allowed {
 			return client.HookRefused, outcome.Message
 		}
-		x.receipts.leave(call.Receipt)
-		return client.HookPasses, from.Allow(call)
+		if call.SkipsOwnCheck(outcome.Unvouched) {
+			x.receipts.leave(call.Receipt)
+		}
+		return client.HookPasses, call.Allow(outcome.Unvouched)
 	case agent.Prompts:
 		if x.receipts.take(call.Receipt) {
-			return client.HookPasses, from.Allow(call)
+			return client.HookPasses, call.Allow(action.Unvouched{})
 		}
 	case agent.Ends:
 		x.Gate.EndSession(&call.Caller)
@@ -42,19 +47,58 @@ func (x *exchange) hook(ctx context.Context, line []byte) (word, text string) {
 	return client.HookPasses, ""
 }
 
-// askAll returns the first outcome that does not allow, or else the last.
-func (x *exchange) askAll(ctx context.Context, call *agent.Call) (outcome action.Outcome) {
-	ctx, onWait, stop := x.whileWaiting(ctx, func() error { return client.TellHook(x.conn, client.HookWaits, "") })
+// agentGone is for an agent that lives on without its terminal, and would otherwise ask again.
+var agentGone = action.Outcome{
+	Result:  action.Cancelled,
+	Message: "Byleave withdrew the request because the agent or its terminal was closed, so it did not run. Stop, and do not retry it until the user says so.",
+}
+
+// askAll returns the first outcome that does not allow, or else an allow with all that nobody vouched for.
+func (x *exchange) askAll(ctx context.Context, call *agent.Call) action.Outcome {
+	var watch agentWatch
+	ctx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	ctx, onWait, stop := x.whileWaiting(ctx, func() error {
+		watch.start(ctx, peerProcess(x.conn), call.TerminalFolder, withdraw)
+		return client.TellHook(x.conn, client.HookWaits, "")
+	})
 	defer stop()
-	for _, a := range call.Actions {
+	all, answered := action.Outcome{Result: action.Allowed}, false
+	for i, a := range slices.Concat(call.Actions, call.Carried) {
+		request := &gate.Request{Caller: call.Caller, Action: a, OnWait: onWait}
 		if a.Kind == action.KindTool && x.Gateway.Expect(call.Caller, call.ServerAndTool, a.Arguments) {
-			// The gateway will judge it.
-			outcome = action.Outcome{Result: action.Allowed}
-		} else if outcome = x.Gate.Ask(ctx, &gate.Request{Caller: call.Caller, Action: a, OnWait: onWait}).Outcome; outcome.Result != action.Allowed {
-			break
+			// The gateway will judge it, once the agent's own check is over.
+			all.Unvouched.Change = all.Unvouched.Change || !x.modeStopsChanges(ctx, call.Caller)
+			continue
 		}
+		if i >= len(call.Actions) && answered && x.isOrdinary(ctx, request) {
+			// The person saw it among the tool's arguments.
+			continue
+		}
+		outcome := x.Gate.Ask(ctx, request)
+		if watch.gone() && outcome.Result != action.Denied {
+			x.Gate.NoteOutcome(outcome, audit.Interrupted)
+			return agentGone
+		} else if outcome.Result != action.Allowed {
+			return outcome.Outcome
+		}
+		answered = answered || i < len(call.Actions) && outcome.Answer != ""
+		all.Unvouched.Change = all.Unvouched.Change || outcome.Unvouched.Change
+		all.Unvouched.OutsideRead = all.Unvouched.OutsideRead || outcome.Unvouched.OutsideRead
 	}
-	return outcome
+	return all
+}
+
+// modeStopsChanges reports whether a caller's mode is known to let no tool change anything by itself.
+func (x *exchange) modeStopsChanges(ctx context.Context, caller action.Caller) bool {
+	anyChange := action.Action{Kind: action.KindTool, Cwd: caller.Folder, Connector: ":", Tool: action.Tool{Name: "change"}}
+	check := x.Gate.Check(ctx, &gate.Request{Caller: caller, Action: anyChange}, "")
+	return judge.Line(check.Line) == judge.LineMode && check.Verdict == action.Ask.String()
+}
+
+// isOrdinary reports whether nothing stricter than the mode stands in a request's way.
+func (x *exchange) isOrdinary(ctx context.Context, request *gate.Request) bool {
+	return judge.Line(x.Gate.Check(ctx, request, "").Line) >= judge.LineRemembered
 }
 
 // receipts remember which calls were allowed, from Codex's first hook to its second. Codex trusts

@@ -203,6 +203,22 @@ func TestCodexKeepsItsSandbox(t *testing.T) {
 	m.Exists("written", false)
 }
 
+func TestCodexsRecordShowsWhereACommandRunsAndThatItLeavesTheSandbox(t *testing.T) {
+	m := withClients(t)
+	codex.configure(m, true, nil)
+	m.setUp("codex")
+	m.Start()
+	m.Write("deep/notes", "")
+	r := m.launch(codex, true,
+		step{"exec_command", object{"cmd": "ls", "sandbox_permissions": "require_escalated", "justification": "To look"}},
+		step{"exec_command", object{"cmd": "touch made", "workdir": "deep"}})
+	for _, want := range []string{"leave the agent's sandbox", "app/deep"} {
+		rig.Contains(t, encode(m.Cards(1)), want)
+		m.deny("")
+	}
+	r.finish()
+}
+
 func TestAPatchIsJudgedByEveryFile(t *testing.T) {
 	m := withClients(t)
 	codex.configure(m, false, nil)

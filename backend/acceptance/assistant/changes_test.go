@@ -39,8 +39,9 @@ func TestARunLosesTheWritesThatAreTakenOffItsList(t *testing.T) {
 	_, err = m.Routines.Save(r, true)
 	rig.Must(t, err)
 	m.Write("resumed", "")
-	m.ended(m.runs(r.ID, 1)[0].ID, store.Call)
-	m.Cards(3)
+	for _, late := range m.ended(m.runs(r.ID, 1)[0].ID, store.Call)[4:7] {
+		rig.Contains(t, late.Text, "is not on the routine's confirmed list")
+	}
 	for name, want := range map[string]bool{"before": true, "before.txt": true, "after": false, "after.txt": false} {
 		m.Exists(name, want)
 	}
