@@ -104,6 +104,8 @@ const (
 	tracked
 	unignores
 	shallow
+	shows
+	traces
 )
 
 var traitNames = map[string]trait{
@@ -111,7 +113,7 @@ var traitNames = map[string]trait{
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
 	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact, "keeps": keeps,
 	"removes": removes, "empties": empties, "lists": lists, "relays": relays, "gitsettings": gitSettings, "pathglobs": pathGlobs,
-	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow,
+	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow, "shows": shows, "traces": traces,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.
@@ -302,7 +304,7 @@ func parseCondition(word string) (condition, bool) {
 			return condition{atLeast: n}, true
 		}
 	}
-	if len(word) > 2 && word[0] == '[' && word[len(word)-1] == ']' {
+	if len(word) > 1 && word[0] == '[' && word[len(word)-1] == ']' {
 		return condition{operands: strings.Split(word[1:len(word)-1], "|")}, true
 	}
 	return condition{options: strings.Split(word, "|")}, word[0] == '-'
