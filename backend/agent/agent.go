@@ -31,7 +31,7 @@ const (
 	stranger Agent = "other"
 )
 
-// Name returns the name that cards show, or "" if there is no such agent.
+// Name returns the name that cards show, or "" if no such agent has a hook.
 func (a Agent) Name() string {
 	switch a {
 	case Claude:
@@ -42,8 +42,9 @@ func (a Agent) Name() string {
 		return "Gemini CLI"
 	case OpenCode:
 		return "OpenCode"
+	default:
+		return ""
 	}
-	return ""
 }
 
 // LongTimeout is how long set-up tells agents to wait for a hook or a gateway call.
