@@ -77,6 +77,8 @@ type Part struct {
 	ProjectEdit bool
 	// Cleanup is set when all that the part deletes is proved to be nobody's work.
 	Cleanup bool
+	// Replaced holds the resolved files whose replacement is no loss only because Undo could bring them back.
+	Replaced []string
 	// Outward is set on a command that is no read and is known to act beyond the project, other than
 	// through Paths: it pushes, publishes, deploys, sends, or uses credentials, sudo or a container engine.
 	// OutwardWhy completes "It …".

@@ -25,7 +25,7 @@ type call struct {
 	caller action.Caller
 	claim  func() error
 	// outcome is the gate's last word on it, if it got that far.
-	outcome action.Outcome
+	outcome gate.Outcome
 }
 
 // Call makes a call if the gate allows it, and sets the message's status and result.
@@ -102,6 +102,7 @@ func (c *call) local(ctx context.Context, tool *localTool, raw json.RawMessage) 
 		return "", fmt.Errorf("an argument has the wrong type, so nothing ran: %w", err)
 	}
 	c.caller.Purpose = arguments.Purpose
+	defer func() { c.Gate.Finished(c.outcome) }()
 	return tool.run(c, ctx, &arguments)
 }
 
@@ -116,14 +117,14 @@ func (c *call) ask(ctx context.Context, a action.Action) error {
 
 // judge is the one place where the assistant asks the gate.
 func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
-	request.Session = c.job.Session
+	request.Session, request.Finishes = c.job.Session, true
 	outcome := c.Gate.Ask(ctx, request)
 	if outcome.Result == action.Allowed && c.claim != nil {
 		if err := c.claim(); err != nil {
 			outcome = gate.Outcome{Outcome: action.Outcome{Result: action.Refused, Message: "It did not run, because Byleave could not record it: " + err.Error()}}
 		}
 	}
-	c.outcome = outcome.Outcome
+	c.outcome = outcome
 	return outcome
 }
 

@@ -47,9 +47,9 @@ func (e *Entry) chain(previous []byte) []byte {
 	add(e.ID, e.UserID, e.OrganizationID, e.Agent, e.Project, e.Kind, e.Connector, e.Summary, e.Detail, string(e.Digest),
 		e.Class, e.Result, e.Reason, e.DecidedBy, e.Answer)
 	// Version 1 had none of these, so a row of it that has gained any no longer matches.
-	if e.version != 1 || e.Session != "" || e.Folder != "" || e.Mode != "" || e.Parts != "" {
+	if e.version != 1 || e.Session != "" || e.Folder != "" || e.Mode != "" || e.Parts != "" || e.Points != "" {
 		data = binary.AppendVarint(data, e.version)
-		add(e.Session, e.Folder, e.Mode, string(e.Parts))
+		add(e.Session, e.Folder, e.Mode, string(e.Parts), string(e.Points))
 	}
 	sum := sha256.Sum256(data)
 	return sum[:]

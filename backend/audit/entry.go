@@ -2,7 +2,6 @@ package audit
 
 import (
 	"encoding/hex"
-	"encoding/json"
 	"time"
 
 	"github.com/google/uuid"
@@ -53,6 +52,7 @@ type Entry struct {
 	Folder  string `json:"folder"`
 	Mode    string `json:"mode"`
 	Parts   Parts  `json:"parts" ts_type:"unknown[]"`
+	Points  Points `json:"points" ts_type:"unknown[]"`
 
 	// version says which columns the hash covers.
 	version int64
@@ -68,14 +68,14 @@ func (e *Entry) columns() []any {
 	return []any{
 		&e.Seq, &e.ID, (*int64)(&e.Time), &e.UserID, &e.OrganizationID, &e.Agent, &e.Project, &e.Kind, &e.Connector, &e.Summary, &e.Detail, (*[]byte)(&e.Digest),
 		&e.Class, &e.Result, &e.Line, &e.Reason, &e.DecidedBy, &e.Answer, &e.WaitedMS, &e.hash,
-		&e.version, &e.Session, &e.Folder, &e.Mode, (*string)(&e.Parts), &e.Outcome, &e.Organization,
+		&e.version, &e.Session, &e.Folder, &e.Mode, (*string)(&e.Parts), (*string)(&e.Points), &e.Outcome, &e.Organization,
 	}
 }
 
 func (e *Entry) values() []any {
 	return []any{
 		e.Seq, e.ID, int64(e.Time), e.UserID, e.OrganizationID, e.Agent, e.Project, e.Kind, e.Connector, e.Summary, e.Detail, []byte(e.Digest),
-		e.Class, e.Result, e.Line, e.Reason, e.DecidedBy, e.Answer, e.WaitedMS, e.hash, e.version, e.Session, e.Folder, e.Mode, string(e.Parts),
+		e.Class, e.Result, e.Line, e.Reason, e.DecidedBy, e.Answer, e.WaitedMS, e.hash, e.version, e.Session, e.Folder, e.Mode, string(e.Parts), string(e.Points),
 	}
 }
 
@@ -135,30 +135,7 @@ type Part struct {
 }
 
 // Parts is a JSON list of [Part], kept as the text that the chain covers.
-type Parts string
+type Parts = List[Part]
 
 // NewParts encodes parts.
-func NewParts(parts []Part) Parts {
-	text, _ := json.Marshal(parts) // plain data always encodes
-	return Parts(text)
-}
-
-// List decodes them. A row that has none, or that was tampered with, gives none.
-func (p Parts) List() (parts []Part) {
-	_ = json.Unmarshal([]byte(p), &parts)
-	return parts
-}
-
-// MarshalJSON implements json.Marshaler.
-func (p Parts) MarshalJSON() ([]byte, error) {
-	if !json.Valid([]byte(p)) {
-		return []byte("[]"), nil
-	}
-	return []byte(p), nil
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (p *Parts) UnmarshalJSON(text []byte) error {
-	*p = Parts(text)
-	return nil
-}
+func NewParts(parts []Part) Parts { return newList(parts) }

@@ -125,6 +125,9 @@ func (j *job) judgeLoss(part *action.Part, paths []action.Path, empties bool) {
 		switch {
 		case info == nil || !info.Mode().IsRegular() || info.Size() == 0:
 		case !empties && info.Size() <= place.LargestRestorable && !j.finder.Private(path) && j.inSomeProject(path.Resolved):
+			if !j.isCleanup(path) {
+				part.Replaced = append(part.Replaced, path.Resolved)
+			}
 		case !empties && j.finder.Scratch(path.Resolved) && !j.inSomeProject(path.Resolved), j.isCleanup(path):
 		case empties:
 			raise(part, action.Destructive, whyEmpties)

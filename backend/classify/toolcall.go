@@ -67,6 +67,7 @@ func absorb(part, other *action.Part) {
 	part.Folders, part.Lost = with(part.Folders, other.Folders...), part.Lost || other.Lost
 	part.Flash = cmp.Or(part.Flash, other.Flash)
 	part.Paths = append(part.Paths, other.Paths...)
+	part.Replaced = append(part.Replaced, other.Replaced...)
 	part.Hosts = append(part.Hosts, other.Hosts...)
 	part.Scripts = append(part.Scripts, other.Scripts...)
 	part.Spellings = append(part.Spellings, other.Spellings...)

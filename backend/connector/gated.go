@@ -32,7 +32,7 @@ type Ask func(context.Context, *gate.Request) gate.Outcome
 type preparer func() (*gate.Request, func(*server, gate.Outcome) error, error)
 
 func (l *Link) request(caller action.Caller, tool action.Tool, arguments json.RawMessage) *gate.Request {
-	return &gate.Request{Caller: caller, Action: action.Action{
+	return &gate.Request{Caller: caller, Finishes: true, Action: action.Action{
 		Kind: action.KindTool, Cwd: caller.Folder, Connector: l.c.name, Tool: tool, Arguments: arguments,
 	}}
 }

@@ -65,9 +65,14 @@ func (e ending) outcome() Outcome {
 	return Outcome{Outcome: action.Outcome{Result: e.result, Message: message}, Answer: e.answer}
 }
 
-// commit logs the ending, and returns what the caller is told. An allow that
+// commit keeps an allow's restore points, logs the ending, and returns what the caller is told. An allow that
 // fails to be logged is a refusal, and one whose rules have changed is [rules.ErrStale].
 func (e ending) commit(ctx context.Context) (Outcome, error) {
+	if e.result == action.Allowed {
+		if err := e.keep(ctx); err != nil {
+			return Outcome{}, err
+		}
+	}
 	row, book, log := e.row(), e.g.opts.Rules, e.g.opts.Log
 	write := log.Append
 	if e.decidedBy == byPerson {
@@ -103,7 +108,7 @@ func (e ending) released(ctx context.Context, seq int64) Outcome {
 	e.g.created.note(e.session, e.finding.parts)
 	outcome := e.outcome()
 	outcome.Contained, outcome.Hidden = e.decision.Contained, e.decision.Hidden
-	outcome.Approval = &Approval{e.session, e.Action.Connector, e.Action.Tool.Name, seq}
+	outcome.Approval = &Approval{e.session, e.Action.Connector, e.Action.Tool.Name, seq, e.handOver()}
 	if e.decidedBy != byPerson {
 		outcome.Unvouched = e.decision.Unvouched(&e.facts)
 	}

@@ -41,6 +41,7 @@ type Gate struct {
 	sessions sessions
 	queue    queue
 	created  creations
+	points   points
 
 	settings settings.Cache
 	remotes  remoteCache
@@ -62,6 +63,7 @@ func New(opts Options) (*Gate, *Desk) {
 // Close ends every session and card, and gives the cards a moment to be logged.
 func (d *Desk) Close() {
 	d.g.opts.Rules.Close()
+	defer d.g.points.close()
 	patience := time.After(2 * time.Second)
 	for _, r := range d.g.queue.all() {
 		select {

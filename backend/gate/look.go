@@ -25,6 +25,10 @@ type finding struct {
 	parts  []judge.Part
 	origin judge.Place
 	fault  error
+	blind  bool
+	// stakes need restore points. uncovered says why those would lack a file that the request replaces.
+	stakes    []stake
+	uncovered string
 }
 
 // look takes the action apart, and finds out where each part acts.
@@ -64,6 +68,8 @@ func (r *request) examine(blind bool) (f finding) {
 	for i := range parts {
 		f.parts[i] = s.situate(&parts[i])
 	}
+	f.blind, f.stakes = blind, s.stakesOf(&r.Action, &f.origin, f.parts)
+	f.uncovered = s.uncovered(r.session.who.User, f.parts, f.stakes)
 	f.fault = errors.Join(err, s.fault)
 	return f
 }

@@ -28,6 +28,8 @@ type Request struct {
 	Continues *Approval
 	// OnWait, if set, is called once the request has a card.
 	OnWait func()
+	// Finishes is set by a caller that will tell [Gate.Finished] when the action has ended.
+	Finishes bool
 }
 
 // ToolFacts is what a connector knows about the tool being called.
@@ -55,12 +57,14 @@ type Approval struct {
 	session         *Session
 	connector, tool string
 	seq             int64
+	kept            []kept
 }
 
-// NoteOutcome adds to an allowed call's log row how the call ended.
+// NoteOutcome adds to an allowed call's log row how the call ended, and takes it as [Gate.Finished].
 func (g *Gate) NoteOutcome(allowed Outcome, outcome string) {
 	if allowed.Approval != nil {
 		g.opts.Log.NoteOutcome(allowed.Approval.seq, outcome)
+		g.Finished(allowed)
 	}
 }
 
@@ -81,6 +85,12 @@ type request struct {
 	tool     ToolFacts
 	decision judge.Decision
 
+	// kept holds its restore points, and earlier those of the session's actions that it follows.
+	kept, earlier []kept
+	// unready is why a restore point has failed, or is expected to.
+	unready     string
+	lookedAgain bool
+
 	// waiter is nil until the request needs a card.
 	*waiter
 }
@@ -89,6 +99,8 @@ type request struct {
 // only if the result is Allowed. Ending ctx withdraws the request.
 func (g *Gate) Ask(ctx context.Context, req *Request) Outcome {
 	r, state := g.admit(ctx, req, true)
+	r.earlier = r.session.unfinished.take()
+	defer r.tidy()
 	if outcome, ended := r.conclude(ctx, state); ended {
 		return outcome
 	}
@@ -127,7 +139,7 @@ func (r *request) decide(state *rules.State) {
 	terms := r.session.terms.Load()
 	r.state, r.facts = state, judge.Case{
 		Parts: r.finding.parts, Mode: r.mode, ModeElsewhere: r.elsewhere, Origin: r.finding.origin, Workspace: r.Caller.Workspace,
-		Allowed: terms.allowed, Routine: terms.routine, Tool: r.tool.ToolState,
+		Allowed: terms.allowed, Routine: terms.routine, Tool: r.tool.ToolState, Unkept: r.unkept(state),
 	}
 	if fault != nil {
 		r.facts.Fault = fault.Error()

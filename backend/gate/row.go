@@ -34,7 +34,9 @@ func (e ending) row() audit.Decision {
 		entry.Mode = string(e.mode)
 	}
 	entry.Summary, entry.Detail = present.Record(&e.Action)
-	entry.Parts = e.loggedParts(entry)
+	if entry.Parts = e.loggedParts(entry); e.result == action.Allowed {
+		entry.Points = e.loggedPoints()
+	}
 	if e.waiter != nil && e.card.Load() != nil {
 		entry.WaitedMS = max(1, now.Sub(e.arrived).Milliseconds())
 	}

@@ -44,6 +44,7 @@ func (r *request) wait(ctx context.Context) (outcome Outcome) {
 	defer stop(nil)
 	r.waiter = &waiter{expires: r.deadline(), allows: make(chan allow), nudge: make(chan struct{}, 1), stop: stop, done: make(chan struct{})}
 	defer close(r.done)
+	r.foresee(ctx)
 	r.layOut(ctx)
 	r.reword()
 	if !r.g.queue.add(r) {
@@ -60,6 +61,7 @@ func (r *request) wait(ctx context.Context) (outcome Outcome) {
 	// A connector's facts may have changed before there was a card to nudge.
 	outcome, ended := r.reconsider(ctx)
 	for !ended {
+		r.tidy()
 		select {
 		case a := <-r.allows:
 			if outcome, ended, r.refusal = r.take(ctx, a.Reply); !ended {
@@ -109,7 +111,7 @@ func (r *request) reconsider(ctx context.Context) (_ Outcome, ended bool) {
 		r.state = state
 		return Outcome{}, false
 	}
-	shown, shownTool := r.decision, r.tool
+	shown, shownTool, shownUnkept := r.decision, r.tool, r.facts.Unkept
 	r.decide(state)
 	e, settled := r.settle(ctx)
 	if settled && e.result == action.Allowed {
@@ -121,7 +123,7 @@ func (r *request) reconsider(ctx context.Context) (_ Outcome, ended bool) {
 			return outcome, true
 		}
 	}
-	if settled || shownTool != r.tool || !shown.Equal(r.decision) {
+	if settled || shownTool != r.tool || shownUnkept != r.facts.Unkept || !shown.Equal(r.decision) {
 		r.reword()
 	}
 	return Outcome{}, false
@@ -132,7 +134,7 @@ func (r *request) reword() {
 	q := &present.Question{
 		ID: r.id, Caller: r.Caller, Project: r.project(), Organization: r.state.Organization.Name, Expires: r.expires,
 		Action: &r.Action, Subject: r.subject, Reason: r.decision.Reason, Answers: r.decision.Answers, ByMode: r.decision.Line == judge.LineMode,
-		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn,
+		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn, Unkept: r.facts.Unkept,
 	}
 	for i, ruling := range r.decision.Parts {
 		part := &r.finding.parts[i]

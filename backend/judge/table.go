@@ -31,6 +31,8 @@ func (h hearing) table(p *Part, m matches, mode appliedMode) Ruling {
 		return ask(LineAlwaysAsk, byGate, onceOnly, "It "+p.Why+". Destructive actions ask every time.")
 	case p.Guarded != "":
 		return ask(LineAlwaysAsk, byGate, onceOnly, "It "+p.Guarded+". Guarded actions ask every time.")
+	case len(p.Replaced) > 0 && h.Unkept != "":
+		return ask(LineAlwaysAsk, byGate, onceOnly, "It replaces a file, and could not be undone ("+h.Unkept+").")
 	case m.ask != nil:
 		return ask(LineAlwaysAsk, string(m.ask.Source), onceOnly, m.ask.Describe()+" asks every time.")
 	case h.Tool.Lookup && h.Rules.restrictsAnyTool(p.Connector):

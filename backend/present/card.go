@@ -81,6 +81,8 @@ type Question struct {
 	ByMode       bool
 	ToolChange   string
 	ConnectFirst bool
+	// Unkept, if set, is why there can be no restore point.
+	Unkept string
 }
 
 // QuestionPart is a part of the action, with the project where it acts.
@@ -113,6 +115,9 @@ func NewCard(q *Question) *Card {
 		card.Class = action.Stricter(card.Class, part.Class)
 	}
 	card.Risk = risks[card.Class]
+	if !strings.Contains(q.Reason, q.Unkept) {
+		card.Reason += EscapeLine(" It could not be undone (" + q.Unkept + ").")
+	}
 	if q.ConnectFirst {
 		card.Reason = "This connector needs you to sign in. The request is then judged afresh."
 	}

@@ -27,6 +27,8 @@ type State struct {
 	// LogUser owns new log rows. While nobody is signed in, it is still the last user's agents that ask.
 	LogUser string
 	LogKey  []byte
+	// Unkept lists the projects whose restore points are switched off.
+	Unkept []string
 
 	// stored holds the user's own rules.
 	stored   []judge.Rule
@@ -83,6 +85,9 @@ func (b *Book) read(s *State, touched store.Touched) (err error) {
 	}
 	if touched.Rules {
 		if s.stored, err = b.opts.Store.Rules(s.Who); err != nil {
+			return err
+		}
+		if s.Unkept, err = b.opts.Store.Unkept(s.Who.User); err != nil {
 			return err
 		}
 		s.Rules = nil

@@ -23,7 +23,11 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 	case client.OpAsk:
 		ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
 		defer stop()
-		return &client.Reply{Outcome: x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait}).Outcome}, nil
+		// The client becomes the command, or waits for it.
+		runner := peerProcess(x.conn)
+		outcome := x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait, Finishes: runner != 0})
+		x.Gate.FinishesWith(outcome, runner)
+		return &client.Reply{Outcome: outcome.Outcome}, nil
 	case client.OpCheck:
 		return x.check(ctx, r)
 	case client.OpStatus:

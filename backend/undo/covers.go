@@ -17,8 +17,23 @@ const (
 	maxGitFileBytes = 8 << 10
 )
 
-// Ready says why a point of the whole project cannot be expected, or returns nil. It looks at none of the project's files.
-func (p *Project) Ready() error { return p.ready(true, 0) }
+// Ready says why a point, of the whole project or of some paths, cannot be expected, or returns nil. It looks at none of the project's files.
+func (p *Project) Ready(whole bool) error { return p.ready(whole, 0) }
+
+// LeavesOut says why a point would have no copy of the file at a resolved path, or returns "".
+func (p *Project) LeavesOut(file string) Reason {
+	path, inside := p.relative(file)
+	if !inside {
+		return Outside
+	}
+	s := survey{Project: p}
+	if err := s.check(context.Background(), path); err != nil {
+		return Unreadable
+	} else if len(s.gaps) > 0 {
+		return s.gaps[0].Reason
+	}
+	return ""
+}
 
 func (p *Project) ready(whole bool, bytes int64) error {
 	if p.keeper.closing.Err() != nil {

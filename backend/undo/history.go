@@ -202,7 +202,7 @@ func (h *history) underWay(index int, path string) (a Authors) {
 			continue
 		}
 		if lastSeen = max(lastSeen, p.ID); isAction {
-			a.Unsure = a.Unsure || p.End == 0
+			a.Unsure = a.Unsure || h.endIsGuessed(p)
 			if !slices.Contains(a.Sessions, p.Session) {
 				a.Sessions = append(a.Sessions, p.Session)
 			}
@@ -210,4 +210,10 @@ func (h *history) underWay(index int, path string) (a Authors) {
 	}
 	a.Between, a.Unsure = len(a.Sessions) == 0, a.Unsure || len(a.Sessions) > 1
 	return a
+}
+
+// endIsGuessed reports whether others may have changed files, unseen, while an action counted as under way.
+func (h *history) endIsGuessed(p Point) bool {
+	end, closed := h.index(p.End)
+	return !closed || h.points[end].Occasion == Presumed && len(p.Paths) == 0
 }

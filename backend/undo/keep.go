@@ -56,6 +56,36 @@ func (p *Project) End(ctx context.Context, id ID) (point Point, err error) {
 	return point, err
 }
 
+// PresumeEnd closes an action's point if anything has changed since it. Otherwise the action may not have begun yet.
+func (p *Project) PresumeEnd(ctx context.Context, id ID) error {
+	if !p.hasStore() {
+		return ErrNoPoint
+	}
+	return p.withTree(ctx, func(ctx context.Context) error {
+		opening, err := p.store.point(ctx, id)
+		if err != nil || opening.End != 0 {
+			return err
+		}
+		r := closing(opening)
+		r.Occasion = Presumed
+		if r.acted, err = p.seenToChange(ctx, opening); err == nil {
+			_, err = p.take(ctx, r)
+		}
+		return err
+	})
+}
+
+// seenToChange reports whether a later point has found a change in what one looked at.
+func (p *Project) seenToChange(ctx context.Context, since Point) (changed bool, err error) {
+	for i := 0; i < len(since.Paths) && err == nil; i++ {
+		err = p.store.versions(ctx, "WHERE path = ?1 AND (born > ?2 OR died > ?2 AND died < ?3)", []any{[]byte(since.Paths[i]), since.ID, alive}, func(record) error {
+			changed = true
+			return nil
+		})
+	}
+	return changed || len(since.Paths) == 0 && p.head.sum != since.sum, err
+}
+
 func closing(opening Point) request {
 	return request{Point: Point{Occasion: Afterwards, Label: opening.Label, Paths: opening.Paths}, closes: opening.ID}
 }
@@ -96,6 +126,8 @@ func (p *Project) Points(ctx context.Context) (points []Point, err error) {
 type request struct {
 	Point
 	closes ID
+	// acted is set if the action whose end is presumed is known to have changed something.
+	acted bool
 	// thorough takes nothing on trust but the stamps.
 	thorough bool
 }
@@ -151,7 +183,7 @@ func (p *Project) record(r request, s *scan) (Point, error) {
 		}
 	}
 	slices.SortFunc(point.Missed, compareGaps)
-	wanted := point.Changed > 0 || point.Occasion != Looked
+	wanted := point.Changed > 0 || point.Occasion != Looked && (point.Occasion != Presumed || r.acted)
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return strings.Compare(a.path, b.path) })
 	err := p.store.write(func(tx *sql.Tx) error {
 		if err := s.saver.flush(tx); err != nil {

@@ -12,11 +12,13 @@ import (
 	"errors"
 	"io/fs"
 	"time"
+
+	"byleave/backend/classify/place"
 )
 
 // The limits that apply where Options names none.
 const (
-	DefaultMaxFileBytes = 100 << 20
+	DefaultMaxFileBytes = place.LargestRestorable
 	DefaultMaxFiles     = 500_000
 	DefaultMaxAge       = 7 * 24 * time.Hour
 	DefaultDiskShare    = 0.05
@@ -79,6 +81,8 @@ const (
 	BeforeUndo   Occasion = "undo"
 	// Afterwards closes a point of the two kinds above.
 	Afterwards Occasion = "end"
+	// Presumed closes the point of an action that has changed something, and did not report its end.
+	Presumed Occasion = "presumed end"
 	// Looked records changes that were noticed by Warm, Changes or Plan.
 	Looked Occasion = "look"
 )

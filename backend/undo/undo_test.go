@@ -360,7 +360,7 @@ func TestLimitsAndBadInput(t *testing.T) {
 	wantError(t, err, ErrTooMany)
 	_, err = s.Covers(t.Context())
 	wantError(t, err, ErrTooMany)
-	wantError(t, s.Ready(), ErrTooMany)
+	wantError(t, s.Ready(true), ErrTooMany)
 	_, err = s.Covers(t.Context(), "a")
 	must(t, err)
 	s.keep("a")

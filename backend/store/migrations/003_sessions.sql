@@ -1,12 +1,22 @@
 -- +goose Up
 
--- The version says which columns a row's hash covers. A row of version 1 leaves these four empty.
+-- The version says which columns a row's hash covers. A row of version 1 leaves these empty.
 ALTER TABLE log ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE log ADD COLUMN session TEXT NOT NULL DEFAULT '';
 ALTER TABLE log ADD COLUMN folder  TEXT NOT NULL DEFAULT '';
 ALTER TABLE log ADD COLUMN mode    TEXT NOT NULL DEFAULT '';
 -- JSON, redacted and bounded.
 ALTER TABLE log ADD COLUMN parts   TEXT NOT NULL DEFAULT '';
+-- JSON: the restore points that were taken before the action.
+ALTER TABLE log ADD COLUMN points  TEXT NOT NULL DEFAULT '';
+CREATE INDEX log_points ON log (user_id, seq) WHERE points != '';
+
+-- The projects for which a user has switched restore points off.
+CREATE TABLE unkept_projects (
+    user_id TEXT NOT NULL,
+    project TEXT NOT NULL,
+    PRIMARY KEY (user_id, project)
+) STRICT, WITHOUT ROWID;
 
 -- The mode of new sessions belongs to one account. byleave.toml sets it for
 -- whoever is signed in when its value is first seen to differ from file_mode.
