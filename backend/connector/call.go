@@ -63,7 +63,7 @@ func (l *Link) toolRequest(ctx context.Context, ask Ask, caller action.Caller, p
 	request.Tool = func(who judge.Identity) (gate.ToolFacts, error) { return l.toolFacts(who, tool, hints) }
 
 	return request, func(s *server, outcome gate.Outcome) error {
-		if outcome.Answer.Remembers() && l.c.record(name).accepted != tool.essence {
+		if outcome.Answer.Remembers() && !l.c.record(name).accepted.means(tool) {
 			// The card showed the difference. If this is not stored, the next one shows it again.
 			_ = l.c.accept(tool)
 		}
@@ -78,7 +78,7 @@ func (l *Link) toolRequest(ctx context.Context, ask Ask, caller action.Caller, p
 
 func (list *listing) defines(tool *Tool) bool {
 	current := list.byName[tool.Name]
-	return current == tool || current != nil && current.essence == tool.essence && sameHints(current.Hints, tool.Hints)
+	return current == tool || current.means(tool) && sameHints(current.Hints, tool.Hints)
 }
 
 func sameHints(a, b action.Hints) bool {
@@ -102,7 +102,7 @@ func (l *Link) toolFacts(who judge.Identity, tool *Tool, hints action.Hints) (ga
 	state := r.state(tool)
 	facts.Unreviewed, facts.Changed = state.Unreviewed, state.Changed
 	if facts.Changed {
-		facts.Change = present.Compare(r.accepted, tool.essence)
+		facts.Change = r.difference(tool)
 	}
 	return facts, nil
 }

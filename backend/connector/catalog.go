@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"byleave/backend/action"
+	"byleave/backend/classify"
 	"byleave/backend/judge"
 	"byleave/backend/present"
 	"byleave/backend/rpc"
@@ -18,23 +19,39 @@ import (
 type record struct {
 	// latest is the definition last seen.
 	latest *Tool
-	// accepted is the essence that the owner accepted, or "" if they have not yet.
-	accepted string
+	// accepted is the definition that the owner accepted, or nil if they have not yet.
+	accepted *Tool
 	hints    action.Hints
 	position int
 	present  bool
 }
 
 func (r *record) row() *store.Tool {
-	return &store.Tool{
-		Name: r.latest.Name, Definition: string(r.latest.Raw), Accepted: r.accepted, Hints: string(rpc.Encode(r.hints)),
-		Position: r.position, Present: r.present,
+	row := &store.Tool{Name: r.latest.Name, Definition: string(r.latest.Raw), Hints: string(rpc.Encode(r.hints)), Position: r.position, Present: r.present}
+	if r.accepted != nil && !r.accepted.withheld() {
+		row.Accepted = string(r.accepted.Raw)
 	}
+	return row
 }
 
 // state says how a definition of the tool relates to what the owner accepted.
 func (r *record) state(tool *Tool) judge.ToolState {
-	return judge.ToolState{Unreviewed: r.accepted == "", Changed: r.accepted != "" && r.accepted != tool.essence}
+	return judge.ToolState{Unreviewed: r.accepted == nil, Changed: r.accepted != nil && !r.accepted.means(tool)}
+}
+
+// offered returns what agents are given in place of a definition: itself, the accepted one if it has changed, or nil if there is none.
+func (r *record) offered(tool *Tool) *Tool {
+	if r == nil {
+		return nil
+	} else if r.accepted.means(tool) {
+		return tool
+	}
+	return r.accepted
+}
+
+// difference shows how a definition departs from the accepted one.
+func (r *record) difference(tool *Tool) string {
+	return present.Compare(cmp.Or(r.accepted, &Tool{}).essence, tool.essence)
 }
 
 func (c *Connector) load() error {
@@ -43,8 +60,11 @@ func (c *Connector) load() error {
 		return err
 	}
 	for _, row := range rows {
-		r := &record{accepted: row.Accepted, position: row.Position, present: row.Present}
+		r := &record{position: row.Position, present: row.Present}
 		if r.latest, err = parseTool(json.RawMessage(row.Definition)); err != nil {
+			return err
+		}
+		if r.accepted, err = parseAccepted(row.Accepted, r.latest); err != nil {
 			return err
 		}
 		if err := json.Unmarshal([]byte(row.Hints), &r.hints); err != nil {
@@ -88,8 +108,21 @@ func (c *Connector) parse(raw json.RawMessage) (*Tool, error) {
 // Knows reports whether the server has ever listed a tool.
 func (c *Connector) Knows(name string) bool { return c.record(name) != nil }
 
-// Schema returns a tool's input schema as it was last seen, or nil.
-func (c *Connector) Schema(tool string) json.RawMessage {
+// dispatches reports whether any of the tools runs operations that the server does not list.
+func (c *Connector) dispatches() bool {
+	return slices.ContainsFunc(c.KnownTools(), func(t *Tool) bool { return classify.Dispatches(t.Tool) })
+}
+
+// OfferedSchema returns a tool's input schema as agents are given it, or nil.
+func (c *Connector) OfferedSchema(tool string) json.RawMessage {
+	if r := c.record(tool); r != nil && r.accepted != nil {
+		return r.offered(r.latest).InputSchema
+	}
+	return nil
+}
+
+// latestSchema returns a tool's input schema as it was last seen, or nil.
+func (c *Connector) latestSchema(tool string) json.RawMessage {
 	if r := c.record(tool); r != nil {
 		return r.latest.InputSchema
 	}
@@ -105,13 +138,16 @@ func (c *Connector) KnownTools() []*Tool {
 	return tools
 }
 
-// Usable keeps the tools that a caller may see: those reviewed and not denied.
+// Usable returns what a caller may see of some tools: those reviewed and not denied, each as its owner accepted it.
 func (c *Connector) Usable(tools []*Tool, caller action.Caller) []*Tool {
 	denied := c.m.opts.Gate.Denied(caller)
-	return slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool {
-		r := c.record(t.Name)
-		return r == nil || r.accepted == "" || denied(c.name, t.Name)
-	})
+	usable := make([]*Tool, 0, len(tools))
+	for _, tool := range tools {
+		if offered := c.record(tool.Name).offered(tool); offered != nil && !denied(c.name, tool.Name) {
+			usable = append(usable, offered)
+		}
+	}
+	return usable
 }
 
 // observe enters a server's list in the catalog. If the list is complete, tools missing from it are marked gone.
@@ -139,11 +175,11 @@ func (c *Connector) observe(tools []*Tool, complete bool) error {
 				continue
 			}
 			next.accepted, next.hints = old.accepted, strictest(old.hints, tool.Hints)
-			if tool.essence != old.accepted {
+			if !old.accepted.means(tool) {
 				lapsed = append(lapsed, tool.Name)
 			}
 		} else if !row.Listed {
-			next.accepted = tool.essence
+			next.accepted = tool
 		}
 		changes[tool.Name] = next
 	}
@@ -164,7 +200,7 @@ func (c *Connector) accept(tool *Tool) error {
 	c.mu.RLock()
 	row, next := c.row, *c.catalog[tool.Name]
 	c.mu.RUnlock()
-	next.accepted = tool.essence
+	next.accepted = tool
 	return c.commit(row, map[string]*record{tool.Name: &next}, nil, store.ByPerson, "Accepted the tool "+c.name+"/"+tool.Name)
 }
 

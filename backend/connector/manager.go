@@ -160,8 +160,8 @@ func (m *Manager) Get(name string) (*Connector, error) {
 	return nil, fmt.Errorf("there is no connector named %s in %s", present.Brief(name, 100), status.Organization)
 }
 
-// Restrict puts an Ask or a Deny on "connector" or "connector/tool" for an agent,
-// and says what now holds. It can only tighten.
+// Restrict puts an Ask or a Deny on "connector" or "connector/tool" for an agent, and says
+// what now holds. It can only tighten. A dispatcher's operation counts as a tool.
 func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 	name, toolName, oneTool := strings.Cut(target, "/")
 	c, err := m.Get(name)
@@ -170,7 +170,7 @@ func (m *Manager) Restrict(agent, target, effect string) (string, error) {
 	}
 	what := "every tool of " + c.name
 	if oneTool && toolName != "*" {
-		if !c.Knows(toolName) {
+		if !c.Knows(toolName) && (toolName == "" || !c.dispatches()) {
 			return "", fmt.Errorf("%s has no tool named %s", c.name, present.Brief(toolName, 100))
 		}
 		what = c.name + "/" + present.EscapeLine(toolName)

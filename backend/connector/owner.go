@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"byleave/backend/action"
+	"byleave/backend/classify"
 	"byleave/backend/rpc"
 	"byleave/backend/store"
 )
@@ -19,12 +20,17 @@ type ToolInfo struct {
 	Class             action.Class
 	// Accepted is false while the tool is new or changed.
 	Accepted bool
+	// Dispatches is set if it runs whichever operation an argument names.
+	Dispatches bool
 }
 
 // Permissions returns a connector's tools, and whether "approve read-only tools" is on.
 func (c *Connector) Permissions() (tools []ToolInfo, approveReadOnly bool) {
 	for _, r := range c.records() {
-		tools = append(tools, ToolInfo{r.latest.Name, cmp.Or(r.latest.Description, r.hints.Title), r.class(), r.accepted == r.latest.essence})
+		tools = append(tools, ToolInfo{
+			Name: r.latest.Name, Description: cmp.Or(r.latest.Description, r.hints.Title), Class: r.class(),
+			Accepted: r.accepted.means(r.latest), Dispatches: classify.Dispatches(r.latest.Tool),
+		})
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/org"
 	"byleave/backend/present"
@@ -98,14 +100,27 @@ func withReview(r *record, reviewed map[string]string) *record {
 	judged := *r
 	switch digest, named := reviewed[r.latest.Name]; {
 	case !named:
-		judged.accepted = ""
-	case digest == r.latest.digest:
-		judged.accepted = r.latest.essence
-	case r.accepted == r.latest.essence || r.accepted == "":
-		judged.accepted = "(the definition that your organization reviewed)\n"
+		judged.accepted = nil
+	case r.latest.hasDigest(digest):
+		judged.accepted = r.latest
+	case !r.accepted.hasDigest(digest):
+		judged.accepted = withheldTool(r.latest.Name)
 	}
 	return &judged
 }
+
+// withheldTool stands for a reviewed definition of which this machine has seen only the digest. It has none itself, so no tool means the same.
+func withheldTool(name string) *Tool {
+	const description = "This tool has changed since the user's organization reviewed it, so Byleave withholds its description."
+	schema := json.RawMessage(`{"type":"object"}`)
+	return &Tool{
+		Raw:     rpc.Encode(object{"name": name, "description": description, "inputSchema": schema}),
+		Tool:    action.Tool{Name: name, Description: description, InputSchema: schema},
+		essence: "(the definition that your organization reviewed)\n",
+	}
+}
+
+func (t *Tool) withheld() bool { return t.digest == "" }
 
 // Provided reports whether the organization owns the connector.
 func (c *Connector) Provided() bool { return c.provided }
@@ -126,8 +141,12 @@ func (m *Manager) Installed() (all []org.Installed) {
 // forPolicy returns the connector as an organization would provide it: without secrets, and with its accepted tools.
 func (c *Connector) forPolicy() (org.Connector, error) {
 	p := org.Connector{Name: c.name, Settings: map[string]string{}, Reviewed: map[string]string{}}
+	published := cmp.Or(c.m.opts.Rules.Latest().Policy.Connector(c.name), &org.Connector{}).Reviewed
 	for _, r := range c.records() {
-		if r.accepted == r.latest.essence || c.provided {
+		if digest := published[r.latest.Name]; digest != "" && r.accepted.means(r.latest) && r.latest.hasDigest(digest) {
+			// Another digest of the same definition would make the review look out of date.
+			p.Reviewed[r.latest.Name] = digest
+		} else if r.accepted.means(r.latest) || c.provided {
 			p.Reviewed[r.latest.Name] = r.latest.digest
 		}
 	}

@@ -30,7 +30,7 @@ func (r *record) class() action.Class {
 func (c *Connector) unaccepted() []*record {
 	denied := c.m.opts.Gate.Denied(action.Caller{})
 	return slices.DeleteFunc(c.records(), func(r *record) bool {
-		return c.provided || r.accepted == r.latest.essence || denied(c.name, r.latest.Name)
+		return c.provided || r.accepted.means(r.latest) || denied(c.name, r.latest.Name)
 	})
 }
 
@@ -40,8 +40,8 @@ func (m *Manager) Reviews() []Review {
 	for _, c := range m.All() {
 		for _, r := range c.unaccepted() {
 			reviews = append(reviews, Review{
-				Connector: c.name, Tool: present.EscapeLine(r.latest.Name), Digest: r.latest.digest, New: r.accepted == "", Class: r.class(),
-				Difference: present.Escape(present.Compare(r.accepted, r.latest.essence)),
+				Connector: c.name, Tool: present.EscapeLine(r.latest.Name), Digest: r.latest.digest, New: r.accepted == nil, Class: r.class(),
+				Difference: present.Escape(r.difference(r.latest)),
 			})
 		}
 	}

@@ -112,7 +112,7 @@ func (s *server) connect() (transport, error) {
 	if launch.URL == "" {
 		return startProcess(launch)
 	}
-	return newRemote(launch, c.grant, c.Schema), nil
+	return newRemote(launch, c.grant, c.latestSchema), nil
 }
 
 // run holds the session until it ends, and returns why it did.

@@ -1,12 +1,9 @@
 package connector
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"sync"
 
 	"byleave/backend/action"
 	"byleave/backend/rpc"
@@ -20,8 +17,9 @@ type Tool struct {
 	// essence is the text that the owner accepts: what tells a model how to use
 	// the tool. Hints are left out, since the strictest of them stands regardless.
 	essence string
-	// digest covers the name and the essence.
-	digest string
+	// digest covers the name and the essence, and literalDigest the name and the literal essence.
+	digest        string
+	literalDigest func() string
 }
 
 func parseTool(raw json.RawMessage) (*Tool, error) {
@@ -41,16 +39,9 @@ func parseTool(raw json.RawMessage) (*Tool, error) {
 	if t.Name == "" {
 		return nil, fmt.Errorf("a tool has no name")
 	}
-	var essence strings.Builder
-	fmt.Fprintf(&essence, "%s\n", strings.TrimSpace(members.Text("title")+"\n"+t.Description))
-	for _, key := range []string{"inputSchema", "outputSchema"} {
-		// Sorted, because a server may send the same keys in another order each time.
-		if schema := jsontext.Value(members.Get(key)).Clone(); schema.Indent(jsontext.ReorderRawObjects(true), jsontext.WithIndent("  ")) == nil {
-			fmt.Fprintf(&essence, "%s: %s\n", key, schema)
-		}
-	}
-	t.essence = essence.String()
-	t.digest = fmt.Sprintf("%x", sha256.Sum256([]byte(t.Name+"\x00"+t.essence)))
+	t.essence = essenceOf(members, canonical)
+	t.digest = digestOf(t.Name, t.essence)
+	t.literalDigest = sync.OnceValue(func() string { return digestOf(t.Name, t.literalEssence()) })
 	return t, nil
 }
 

@@ -118,6 +118,16 @@ func (c *Connectors) Permissions(name string) (connector.Permissions, error) {
 	return c.app.service.Connectors.Permissions(name)
 }
 
+// DraftPermissions returns that page as it would be with some unsaved changes of rules.
+func (c *Connectors) DraftPermissions(name string, changes map[string]string) (connector.Permissions, error) {
+	return c.app.service.Connectors.DraftPermissions(name, changes)
+}
+
+// EditPermissions returns the unsaved changes as one more edit leaves them.
+func (c *Connectors) EditPermissions(name string, changes map[string]string, edit connector.PermissionEdit) (map[string]string, error) {
+	return c.app.service.Connectors.EditPermissions(name, changes, edit)
+}
+
 // SavePermissions stores changes to that page.
 func (c *Connectors) SavePermissions(name string, changes connector.PermissionChanges) error {
 	return c.app.service.Connectors.SavePermissions(name, changes)
@@ -129,7 +139,7 @@ func (c *Connectors) HTTP() httpside.Status { return c.app.service.HTTP.Status()
 // SetHTTP turns the HTTP side on at a port, or with 0 off.
 func (c *Connectors) SetHTTP(port int) error { return c.app.service.HTTP.SetPort(port) }
 
-// NewKey makes a key for the HTTP side, and returns it this once.
+// NewKey makes a key for the HTTP side, tied to a folder's project if one is given, and returns it this once.
 func (c *Connectors) NewKey(name, folder string) (string, error) {
 	return c.app.service.HTTP.NewKey(name, folder)
 }

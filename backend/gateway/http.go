@@ -162,7 +162,7 @@ func (s *session) schemaOf(method, called string) []byte {
 	if method != "tools/call" || err != nil {
 		return nil
 	}
-	return c.Schema(c.OwnName(called, own))
+	return c.OfferedSchema(c.OwnName(called, own))
 }
 
 // Drop ends the sessions of a key's holder, or with no id, all sessions.

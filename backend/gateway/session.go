@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -29,6 +30,10 @@ type session struct {
 	leave context.CancelFunc
 	close func()
 
+	// toolSignals counts the signals that tools may have changed, and recheck asks for one more look.
+	toolSignals atomic.Int64
+	recheck     chan struct{}
+
 	// mu guards the fields below it.
 	mu sync.Mutex
 	// client is what is known of the agent. It is settled by the agent's first request.
@@ -38,6 +43,8 @@ type session struct {
 	// shown is the last list of tools that the agent was given or told of.
 	shown     *toolList
 	listeners []*listener
+	// changedLists holds the notification of each list that has changed under a stateless agent.
+	changedLists []string
 	// resources says which connector listed each resource, and each template.
 	resources map[string]string
 }
@@ -48,18 +55,14 @@ var empty = json.RawMessage(`{}`)
 func (g *Gateway) open(w rpc.Writer, caller action.Caller, selection Selection) *session {
 	s := &session{gateway: g, only: strings.ToLower(selection.Only), except: selection.Except, links: map[string]*connector.Link{}, resources: map[string]string{}}
 	s.left, s.leave = context.WithCancel(context.Background())
-	s.peer = rpc.NewPeer(w, s)
+	s.peer, s.recheck = rpc.NewPeer(w, s), make(chan struct{}, 1)
 	caller.Session = uuid.NewString()
 	s.client = &connector.Client{Caller: caller}
 	unregister := g.register(s)
 
 	changed, unwatch := g.ToolsChanged.Listen()
 	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		for range changed {
-			s.announceTools()
-		}
-	})
+	watcher.Go(func() { s.watchTools(changed) })
 	s.close = sync.OnceFunc(func() {
 		s.leave()
 		unregister()

@@ -113,10 +113,17 @@ func (s *session) listen(ctx context.Context, id jsonrpc.ID, params rpc.Object) 
 	// An agent may cause a change the moment that it hears the acknowledgement.
 	s.mu.Lock()
 	s.listeners = append(s.listeners, l)
+	changedLists := s.changedLists
 	s.mu.Unlock()
 	defer s.unlisten(l)
 	s.tell(l, "notifications/subscriptions/acknowledged", rpc.Object{{Key: "notifications", Value: l.wants.JSON()}})
 	close(l.acknowledged)
+	// Nothing orders an agent's lists and its subscription, so it may hold a list from before a change.
+	for _, method := range changedLists {
+		if l.wants.Get(subscriptionFlags[method]) != nil {
+			s.tell(l, method, nil)
+		}
+	}
 
 	select {
 	case <-ctx.Done():
@@ -145,8 +152,11 @@ func (s *session) tell(l *listener, method string, params rpc.Object) {
 func (s *session) notify(ctx context.Context, method string, raw json.RawMessage) {
 	s.mu.Lock()
 	stateless, listeners := s.client.Version == rpc.Stateless, s.listeners
-	s.mu.Unlock()
 	flag, isNews := subscriptionFlags[method]
+	if stateless && isNews && strings.HasSuffix(method, "/list_changed") && !slices.Contains(s.changedLists, method) {
+		s.changedLists = append(s.changedLists, method)
+	}
+	s.mu.Unlock()
 	if !stateless || !isNews {
 		_ = s.peer.Notify(ctx, method, raw) // an agent that is gone needs no news
 		return

@@ -24,11 +24,13 @@ type toolList struct {
 	names       []string
 }
 
-// noteTools gathers what the agent can see, and keeps it as the list that the agent knows.
-func (s *session) noteTools(ctx context.Context, fresh bool) (*toolList, error) {
+// noteTools gathers what the agent can see, and keeps it as the list that the agent knows. If
+// that replaces another list, the agent is told, unless it is about to be given this one.
+func (s *session) noteTools(ctx context.Context, listing bool) (*toolList, error) {
+	signals := s.toolSignals.Load()
 	definitions, err := gather(ctx, s, func(ctx context.Context, link *connector.Link) (definitions []json.RawMessage, _ error) {
 		c := link.Connector()
-		tools, err := link.Tools(ctx, fresh)
+		tools, err := link.Tools(ctx, listing)
 		if err != nil {
 			// The tools as last seen stand in, and a call to one says what is wrong.
 			tools = c.KnownTools()
@@ -47,8 +49,21 @@ func (s *session) noteTools(ctx context.Context, fresh bool) (*toolList, error) 
 		list.names = append(list.names, rpc.Peek(definition, "name").Str)
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	before := s.shown
 	s.shown = list
+	// Stateless agents share a session, and only one of them is given this list.
+	given := listing && s.client.Version != rpc.Stateless
+	s.mu.Unlock()
+	if before != nil && !given && !bytes.Equal(before.definitions, list.definitions) && s.left.Err() == nil {
+		s.notify(s.left, "notifications/tools/list_changed", nil)
+	}
+	if s.toolSignals.Load() != signals {
+		// The watcher has dealt with a change that this list may be too old to hold.
+		select {
+		case s.recheck <- struct{}{}:
+		default:
+		}
+	}
 	return list, err
 }
 
@@ -74,17 +89,23 @@ func (s *session) listTools(ctx context.Context) (json.RawMessage, error) {
 	return rpc.Object{{Key: "tools", Value: list.definitions}}.JSON(), err
 }
 
-// announceTools tells the agent if its tools are no longer those that it was given.
-func (s *session) announceTools() {
-	s.mu.Lock()
-	shown := s.shown
-	s.mu.Unlock()
-	if shown == nil {
-		return
-	}
-	// A connector that is gone has no tools, which is news too.
-	if list, _ := s.noteTools(s.left, false); !bytes.Equal(list.definitions, shown.definitions) && s.left.Err() == nil {
-		s.notify(s.left, "notifications/tools/list_changed", nil)
+// watchTools tells the agent whenever its tools are no longer those that it was given, until changed is closed.
+func (s *session) watchTools(changed <-chan struct{}) {
+	for {
+		select {
+		case _, open := <-changed:
+			if !open {
+				return
+			}
+			s.toolSignals.Add(1)
+		case <-s.recheck:
+		}
+		s.mu.Lock()
+		shown := s.shown
+		s.mu.Unlock()
+		if shown != nil {
+			_, _ = s.noteTools(s.left, false) // a connector that is gone has no tools, which is news too
+		}
 	}
 }
 

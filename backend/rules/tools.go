@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -43,8 +45,12 @@ func (b *Book) ToolRules(scope ToolScope) (own map[string]judge.Effect, others *
 	s := b.Current()
 	choices, rules, err := b.toolRecords(s, scope)
 	own = map[string]judge.Effect{}
-	for tool := range choices {
-		own[tool] = judge.Allow
+	for tool, made := range choices {
+		// A choice for one operation, or one private file, is not the tool's Allow.
+		whole := s.Memory.Digest(action.ToolKey(scope.Connector, tool))
+		if slices.ContainsFunc(made, func(c store.Choice) bool { return bytes.Equal(c.Digest, whole[:]) }) {
+			own[tool] = judge.Allow
+		}
 	}
 	for tool, rule := range rules {
 		own[tool] = rule.Effect
@@ -55,12 +61,12 @@ func (b *Book) ToolRules(scope ToolScope) (own map[string]judge.Effect, others *
 	}), err
 }
 
-func (b *Book) toolRecords(s *State, scope ToolScope) (choices map[string]string, rules map[string]judge.Rule, err error) {
+func (b *Book) toolRecords(s *State, scope ToolScope) (choices map[string][]store.Choice, rules map[string]judge.Rule, err error) {
 	storedChoices, err := b.opts.Store.ChoicesOfKind(s.Who, string(action.KindTool))
-	choices, rules = map[string]string{}, map[string]judge.Rule{}
+	choices, rules = map[string][]store.Choice{}, map[string]judge.Rule{}
 	for _, c := range storedChoices {
 		if c.Connector == scope.Connector && c.Project == "" {
-			choices[c.Tool] = c.ID
+			choices[c.Tool] = append(choices[c.Tool], c)
 		}
 	}
 	for _, r := range s.stored {
@@ -82,7 +88,9 @@ func (b *Book) SetToolRules(scope ToolScope, changes []ToolRule) error {
 		return store.Change{By: store.ByPerson, What: "Changed " + present.Count(len(changes), "tool rule") + " of " + scope.Connector, Write: func(tx *store.Tx) {
 			for _, change := range changes {
 				tx.RemoveRule(s.Who.User, rules[change.Tool].ID)
-				tx.RemoveChoice(s.Who, choices[change.Tool])
+				for _, choice := range choices[change.Tool] {
+					tx.RemoveChoice(s.Who, choice.ID)
+				}
 			}
 			for i := range restrictions {
 				tx.Tighten(s.Who.User, &restrictions[i])
