@@ -3,11 +3,12 @@ import { type ReactNode, useState } from "react";
 import * as backend from "../../wailsjs/go/desktop/Settings";
 import { useChange, useLive } from "../backend";
 import { ago, folderName, visiblePath } from "../format";
-import { useStanding } from "../organization/useStanding";
+import { useOrganization } from "../organization/useOrganization";
 import { Dialog } from "../ui/Dialog";
 import { Picker, Radio } from "../ui/fields";
 import { Facts, Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
+import { useDefaultMode } from "./useDefaultMode";
 
 export const modes = [
   { value: "plan", label: "Plan", runs: "Reads run. Everything else is refused." },
@@ -41,21 +42,21 @@ export function useSetMode(scope: string, set: (mode: string) => Promise<void>):
 }
 
 export function DefaultMode() {
-  const current = useLive("default mode", backend.DefaultMode);
+  const current = useDefaultMode();
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
-  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
   return (
     <Section title="Mode of new sessions" lead="Sessions that have already started keep theirs.">
       <fieldset className="rows" aria-label="Mode of new sessions">
         {modes.map(({ value, label, runs }) => (
           <label key={value} className="mode">
-            <Radio name="mode" checked={current.data === value} disabled={forbidden.includes(value)} onPick={() => setMode(value)} />
+            <Radio name="mode" checked={current?.mode === value} disabled={forbidden.includes(value)} onPick={() => setMode(value)} />
             <strong>{label}</strong>
             <span className="muted">{forbidden.includes(value) ? "Locked by your organization." : runs}</span>
           </label>
         ))}
       </fieldset>
-      <Problem error={current.error} />
+      <Problem error={current?.mistake} />
       {feedback}
     </Section>
   );
@@ -88,7 +89,7 @@ export function Sessions() {
 
 function SessionMode({ id, agent, mode }: { id: string; agent: string; mode: string }) {
   const [setMode, feedback] = useSetMode("this session", (chosen) => backend.SetSessionMode(id, chosen));
-  const forbidden = useStanding()?.forbiddenModes ?? [];
+  const forbidden = useOrganization()?.forbiddenModes ?? [];
   const options = modes.filter(({ value }) => value === mode || !forbidden.includes(value));
   return (
     <>
