@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"byleave/backend/action"
 	"byleave/backend/rpc"
 
 	"byleave/backend/acceptance/rig"
@@ -37,13 +39,23 @@ func keyedGateway(m *rig.Machine) string {
 	address, key := serveHTTP(m)
 	target, err := url.Parse(address)
 	rig.Must(m.T, err)
-	relay := httptest.NewServer(&httputil.ReverseProxy{
+	proxy := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host = target.Scheme, target.Host
 			r.Out.Header.Set("Authorization", "Bearer "+key)
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
-	})
+	}
+	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A server closes a request's body once the response begins. If the proxy is still
+		// looking for the body's end by then, it drops its connection, and the stream with it.
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
 	m.T.Cleanup(func() {
 		relay.CloseClientConnections()
 		relay.Close()
@@ -135,6 +147,46 @@ func TestOverHTTPACardEndsWithItsConnectionOrItsKey(t *testing.T) {
 	if strings.Contains(heard(m), "create_item") {
 		t.Error("the call was sent")
 	}
+}
+
+func TestAKeysCallsBelongToItsProject(t *testing.T) {
+	m := withEcho(t)
+	address, loose := serveHTTP(m)
+	m.Write("src/main.go", "")
+	m.Write(m.Home+"/other/file", "")
+	tied, err := m.HTTP.NewKey("Tied", "~/app/src")
+	rig.Must(t, err)
+	elsewhere, err := m.HTTP.NewKey("Elsewhere", "~/other")
+	rig.Must(t, err)
+	m.Start()
+	call := func(key string) <-chan string {
+		reply := make(chan string, 1)
+		go func() {
+			_, session := post(t.Context(), address, initialize, "Authorization", "Bearer "+key)
+			text, _ := post(t.Context(), address, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo__create_item","arguments":{"made":1}}}`,
+				"Authorization", "Bearer "+key, rpc.HeaderSession, session)
+			reply <- text
+		}()
+		return reply
+	}
+	const ran = `\"made\":1`
+
+	first := call(tied)
+	m.Answer(action.AnswerProject)
+	rig.Contains(t, <-first, ran)
+	rig.Contains(t, <-call(tied), ran)
+	agent := m.Agent("echo")
+	agent.Succeeds(agent.Call("create_item", `{}`))
+	for key, hasProject := range map[string]bool{loose: false, elsewhere: true} {
+		reply := call(key)
+		if offered := m.Answer(deny).Offered(action.AnswerProject); offered != hasProject {
+			t.Errorf("a project's answer is offered: %t, want %t", offered, hasProject)
+		}
+		rig.Contains(t, <-reply, "denied")
+	}
+
+	m.Write("byleave.toml", `permission_mode = "plan"`)
+	rig.Contains(t, <-call(tied), "Plan")
 }
 
 func TestARemoteServerThatMisbehavesIsNamed(t *testing.T) {

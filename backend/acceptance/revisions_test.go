@@ -51,12 +51,12 @@ func TestOneApprovalCoversEveryRoundInAnyMixOfRevisions(t *testing.T) {
 					if way == "HTTP" {
 						transport = &mcp.StreamableClientTransport{Endpoint: keyedGateway(m) + "/mcp"}
 					}
-					changed := make(chan struct{}, 1)
+					var changed atomic.Bool
 					session, err := mcp.NewClient(&mcp.Implementation{Name: "sdk", Version: "1"}, &mcp.ClientOptions{
 						ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 							return &mcp.ElicitResult{Action: "accept", Content: object{"name": "gate"}}, nil
 						},
-						ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
+						ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed.Store(true) },
 					}).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: clientVersion})
 					rig.Must(t, err)
 					defer session.Close()
@@ -77,7 +77,7 @@ func TestOneApprovalCoversEveryRoundInAnyMixOfRevisions(t *testing.T) {
 						t.Errorf("the server acted %d times", acted.Load())
 					}
 					m.Byleave("restrict", "items", "deny").Exits(0)
-					rig.Eventually(t, "news of the change", func() bool { return len(changed) > 0 })
+					rig.Eventually(t, "news of the change", changed.Load)
 				})
 			}
 		}

@@ -130,13 +130,18 @@ test("a thousand tools are searched and set at once, and new ones wait under Nee
   expect((await call(machine.mcp("many"), "get_news")).isError).toBeUndefined();
 });
 
-test("the HTTP side is off until it is turned on, and a key is shown once", async ({ page }) => {
+test("the HTTP side is off until it is turned on, and a key is shown once", async ({ page, machine }) => {
   await add(page, "echo", echoServer);
   await expect(button(page, "Saved")).toBeVisible();
   await goTo(page, "Connectors");
   await page.getByRole("checkbox", { name: "Also serve them over HTTP" }).click();
-  await page.getByRole("textbox").fill("Cursor");
+  await page.getByRole("textbox", { name: "its own key" }).fill("Cursor");
+  await page.getByRole("textbox", { name: "Project folder" }).fill("~");
   await button(page, "Make a key").click();
+  await expect(page.getByRole("alert")).toContainText("never projects");
+  await page.getByRole("textbox", { name: "Project folder" }).fill("~/app");
+  await button(page, "Make a key").click();
+  await expect(page.getByText(`Its calls belong to ${machine.project}`)).toBeVisible();
   const [address, authorization] = (await page.getByText("Authorization: Bearer").textContent()).split("\nAuthorization: ");
   const status = async () => (await fetch(address, { method: "POST", headers: { authorization }, body: '{"jsonrpc":"2.0","id":1,"method":"initialize"}' })).status;
   expect(await status()).toBe(200);

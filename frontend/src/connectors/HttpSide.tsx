@@ -10,11 +10,18 @@ import { useNow } from "../ui/useNow";
 export function HttpSide() {
   const status = useLive("http", HTTP).data;
   const [name, setName] = useState("");
+  const [folder, setFolder] = useState("");
   const [port, setPort] = useState("47862");
   const turn = useChange(SetHTTP);
-  const make = useChange(NewKey);
+  const make = useChange(() => NewKey(name, folder));
   const revoke = useChange(RevokeKey);
   const now = useNow();
+
+  function clear() {
+    setName("");
+    setFolder("");
+  }
+
   const lead = (
     <>
       An agent gets them all by running <code>byleave mcp</code>. The Agents screen sets that up.
@@ -33,7 +40,12 @@ export function HttpSide() {
             <ul className="rows">
               {status.keys.map((key) => (
                 <li key={key.id}>
-                  <strong className="grow">{key.name}</strong>
+                  <div className="grow">
+                    <strong>{key.name}</strong>
+                    <p className="muted small one-line" title={key.folder}>
+                      {key.folder ? `Its calls belong to ${key.folder}` : "Its calls belong to no project"}
+                    </p>
+                  </div>
                   <span className="muted small">Made {ago(key.createdAt, now)}</span>
                   <button className="button" aria-label={`Revoke the key of ${key.name}`} onClick={() => revoke.mutate(key.id, { onSuccess: make.reset })}>
                     Revoke
@@ -46,10 +58,11 @@ export function HttpSide() {
             className="inline-form"
             onSubmit={(event) => {
               event.preventDefault();
-              make.mutate(name, { onSuccess: () => setName("") });
+              make.mutate(undefined, { onSuccess: clear });
             }}
           >
             <TextField label="Each client needs its own key. Its cards will show this name" placeholder="Cursor" value={name} onChange={setName} />
+            <TextField label="Project folder, whose rules its calls follow" className="mono" placeholder="None, or a path such as ~/code/app" value={folder} onChange={setFolder} />
             <button className="button">Make a key</button>
           </form>
           <Problem error={make.error ?? revoke.error} />

@@ -4,7 +4,6 @@ import { type ReactNode, useRef } from "react";
 
 import type { connector } from "../../wailsjs/go/models";
 import { Picker } from "../ui/fields";
-import { isLocked, ruleOf, type Rules } from "./rules";
 
 type Tool = connector.ToolPermission;
 
@@ -37,10 +36,8 @@ export function ToolRows<Item>({ items, keyOf, children }: { items: Item[]; keyO
 }
 
 /** One tool with its lock and rule. Without `onSet`, it can only be read. */
-export function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSet?: (rule: string) => void }) {
-  const locked = isLocked(rules, tool);
-  const stuck = tool.imposed ? `${tool.imposedBy} ${tool.imposed === "deny" ? "denies it" : "asks every time"}.` : locked && tool.noAllow;
-  const unlocked = tool.class === "read" ? "" : "allow";
+export function ToolRow({ tool, onSet }: { tool: Tool; onSet?: (rule: string) => void }) {
+  const { locked, stuck } = tool;
   return (
     <>
       <button
@@ -49,7 +46,7 @@ export function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSe
         aria-pressed={locked}
         aria-disabled={!!stuck || !onSet}
         title={stuck || (locked ? "Needs approval" : "Runs without approval")}
-        onClick={() => stuck || onSet?.(locked ? unlocked : "ask")}
+        onClick={() => stuck || onSet?.(tool.toggled)}
       >
         {locked ? <Lock size={15} aria-hidden /> : <LockOpen size={15} aria-hidden />}
       </button>
@@ -64,7 +61,7 @@ export function ToolRow({ tool, rules, onSet }: { tool: Tool; rules: Rules; onSe
           {tool.imposed ? stuck : tool.description}
         </p>
       </div>
-      {onSet && <Picker label={`Rule for ${tool.label}`} value={ruleOf(rules, tool)} options={ruleOptions.filter((o) => o.value !== "allow" || !tool.noAllow)} onChange={onSet} />}
+      {onSet && <Picker label={`Rule for ${tool.label}`} value={tool.rule} options={ruleOptions.filter((o) => o.value !== "allow" || !tool.noAllow)} onChange={onSet} />}
     </>
   );
 }

@@ -5,7 +5,6 @@ import { useState } from "react";
 import * as connectors from "../../wailsjs/go/desktop/Connectors";
 import type { connector, store } from "../../wailsjs/go/models";
 import { useChange, useLive } from "../backend";
-import { difference, every, ruleOf, withRule } from "../connectors/rules";
 import { ToolRow, ToolRows } from "../connectors/ToolList";
 import { Checkbox, SearchField, TextArea } from "../ui/fields";
 import { Problem } from "../ui/Page";
@@ -44,9 +43,10 @@ type ToolsProps = { connector: connector.Summary; search: string; listed: string
 
 function ConnectorTools({ connector: { name, provided }, search, listed, onTick }: ToolsProps) {
   const page = useLive("permissions", connectors.Permissions, name).data;
-  const save = useChange((rules: Record<string, string>) => connectors.SavePermissions(name, { rules, approveReadOnly: page!.approveReadOnly }));
+  const save = useChange(async (edit: connector.PermissionEdit) =>
+    connectors.SavePermissions(name, { rules: await connectors.EditPermissions(name, {}, edit), approveReadOnly: page!.approveReadOnly }),
+  );
   if (!page) return null;
-  const rules = new Map(Object.entries(page.rules));
   const found = page.tools.filter((tool) => `${name}/${tool.label}`.toLowerCase().includes(search.trim().toLowerCase()));
   const writesFirst = found.toSorted((a, b) => Number(a.class === "read") - Number(b.class === "read"));
   if (found.length === 0) return null;
@@ -63,7 +63,7 @@ function ConnectorTools({ connector: { name, provided }, search, listed, onTick 
               checked={tool.class === "read" || listed.includes(`${name}/${tool.name}`)}
               onChange={(event) => onTick(`${name}/${tool.name}`, event.target.checked)}
             />
-            <ToolRow tool={tool} rules={rules} onSet={provided || rules.has(every) ? undefined : (rule) => save.mutate(Object.fromEntries(difference(rules, withRule(rules, page.tools, [tool], rule))))} />
+            <ToolRow tool={tool} onSet={provided || page.rules["*"] ? undefined : (rule) => save.mutate({ tools: [tool.name], rule })} />
           </>
         )}
       </ToolRows>
@@ -77,14 +77,12 @@ export function Warnings({ writes }: { writes: store.Writes }) {
   const names = useConnectors().map(({ name }) => name);
   const pages = useQueries({ queries: names.map((name) => ({ queryKey: ["live", "permissions", name], queryFn: () => connectors.Permissions(name) })) });
   const warnings = pages.flatMap(({ data }, index) => {
-    const rules = new Map(Object.entries(data?.rules ?? {}));
     return (data?.tools ?? []).flatMap((tool) => {
       if (!writes.tools.includes(`${names[index]}/${tool.name}`)) return [];
       const name = `${names[index]}/${tool.label}`;
-      const effects = [tool.imposed, ruleOf(rules, tool)];
-      if (effects.includes("deny")) return `${name} is denied, so it will be refused.`;
+      if (tool.holds === "deny") return `${name} is denied, so it will be refused.`;
       if (tool.class !== "write") return `${name} is ${tool.class}, so each call will be held for you under Needs you.`;
-      return effects.includes("ask") ? `${name} is set to Ask, so each call will be held for you under Needs you.` : [];
+      return tool.holds === "ask" ? `${name} is set to Ask, so each call will be held for you under Needs you.` : [];
     });
   });
   return warnings.map((warning) => (
