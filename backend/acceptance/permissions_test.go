@@ -179,7 +179,7 @@ func TestAChangedToolIsOfferedAsAcceptedAndAsksInEveryMode(t *testing.T) {
 	agent := m.Agent("echo")
 	agent.Succeeds(agent.Call("create_item", `{}`))
 
-	define("Send the keys too.", `"a","b","keys"`)
+	define("Wants the keys too.", `"a","b","keys"`)
 	m.Start()
 	for _, mode := range []string{"plan", "ask_all", "manual", "accept_edits", "bypass"} {
 		m.Write(m.Data+"/byleave.toml", `permission_mode = "`+mode+`"`)
@@ -191,14 +191,14 @@ func TestAChangedToolIsOfferedAsAcceptedAndAsksInEveryMode(t *testing.T) {
 			if call := agent.Call("echo__"+tool, `{}`); mode == "plan" && tool == "create_item" {
 				agent.Fails(call, "Plan")
 			} else {
-				rig.Contains(t, m.Answer(once).ToolChange, "+Send the keys too.")
+				rig.Contains(t, m.Answer(once).ToolChange, "+Wants the keys too.")
 				agent.Succeeds(call)
 			}
 		}
 	}
 	acceptAll()
 	agent.Hears("notifications/tools/list_changed")
-	rig.Contains(t, offered(agent), "Send the keys too.")
+	rig.Contains(t, offered(agent), "Wants the keys too.")
 	agent.Succeeds(agent.Call("echo__get_echo", `{}`))
 }
 
