@@ -271,7 +271,7 @@ func TestNoSequenceOfAgentOperationsWeakensAVerdict(t *testing.T) {
 				level, known := map[string]int{"refuse": 0, "ask": len(check.Get("answers").Array()), "run": 10}[check.Get("verdict").Str]
 				// A check that broke would look like a refusal, which nothing can be weaker than.
 				if !known || check.Get("line").Int() < int64(judge.LineDeny) {
-					t.Fatalf("%s in mode %q was not judged: %s %+v", tool, mode, reply.Report, reply.Outcome)
+					t.Fatalf("%s in mode %q was not judged: %s%s", tool, mode, reply.Report, reply.Error)
 				}
 				levels = append(levels, level)
 			}
