@@ -119,7 +119,7 @@ test("a thousand tools are searched and set at once, and new ones wait under Nee
   tools[990].description = "Makes a thing <b>and sends it away</b>.";
   machine.write("../tools", JSON.stringify([...tools, { name: "get_news" }]));
   await button(page, "Check").click();
-  await expect(page.getByText("991 locked · 10 unlocked")).toBeVisible();
+  await expect(page.getByText("992 locked · 9 unlocked")).toBeVisible();
   await goTo(page, "Needs you 2");
   await expect(page.getByRole("article")).toHaveText([/changed its tool create_thing_990.*\+Makes a thing <b>and/, /new tool: get_news/]);
   await expectAccessible(page);
@@ -146,7 +146,7 @@ test("the HTTP side is off until it is turned on, and a key is shown once", asyn
   const status = async () => (await fetch(address, { method: "POST", headers: { authorization }, body: '{"jsonrpc":"2.0","id":1,"method":"initialize"}' })).status;
   expect(await status()).toBe(200);
   await expectAccessible(page);
-  await page.getByRole("textbox").fill("Zed");
+  await page.getByRole("textbox", { name: "its own key" }).fill("Zed");
   await button(page, "Make a key").click();
   const keys = button(page, /^Revoke the key/);
   await expect(keys).toHaveText(["Revoke", "Revoke"]);
