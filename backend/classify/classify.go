@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"byleave/backend/action"
@@ -87,7 +88,7 @@ func Action(a *action.Action, env Env) (parts []action.Part, err error) {
 	if a.Cwd != "" && !filepath.IsAbs(a.Cwd) {
 		return nil, fmt.Errorf("the working folder %q is not an absolute path", a.Cwd)
 	}
-	j := &job{env: env, cwd: a.Cwd, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, Blind: env.Blind}}
+	j := &job{env: env, cwd: a.Cwd, finder: place.Finder{Home: env.Home, DataDir: env.DataDir, SessionProject: env.Project, Blind: env.Blind}}
 	// With no working folder, names can still be judged, but not where they lead.
 	from := origin{dirs: []string{cmp.Or(a.Cwd, env.Project, env.Home, string(filepath.Separator))}}
 	if a.Cwd == "" {
@@ -135,7 +136,7 @@ func (j *job) noteUnseen(part *action.Part) {
 
 func (j *job) finish(from origin, leavesSandbox bool) []action.Part {
 	j.noteUnseen(&j.parts[len(j.parts)-1])
-	parts := append(j.parts, j.private...)
+	parts := slices.Concat(j.parts, j.private)
 	for i := range parts {
 		if parts[i].Folders == nil && !parts[i].Lost {
 			j.situate(&parts[i], from)
