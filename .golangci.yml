@@ -38,6 +38,7 @@ linters:
       forbid:
         - { pattern: '^gate\.(Desk|New)\b', msg: "only the person's side may answer and loosen" }
         - { pattern: '^rules\.(Book|Open)\b', msg: "only the person's side may change rules, choices and modes" }
+        - { pattern: '^rewind\.Rewinder\b', msg: "the agents' side may only propose an undo" }
         - { pattern: '^audit\.(Log|Open)\b', msg: "the agents' side reads the log through audit.Reader" }
         - { pattern: '^store\.Tx\.(SaveRoutine|SetChatMode|UpdateConnector|AddChoice|RemoveRule)$', msg: "only the person's side may loosen" }
         - { pattern: '^connector\.(Manager|NewManager)\b', msg: "the agents' side gets connectors through its own narrow interface" }

@@ -17,6 +17,8 @@ const (
 	KindFetch   Kind = "fetch"
 	// KindConnect proposes the connector named Connector, reached by Command or URL.
 	KindConnect Kind = "connect"
+	// KindUndo proposes to put the project in Cwd back, as Undo says.
+	KindUndo Kind = "undo"
 )
 
 // Shell is the language of a command. The zero value is a POSIX shell or Bash.
@@ -46,8 +48,23 @@ type Action struct {
 
 	URL string `json:"url,omitempty"`
 
+	// Undo is the gate's own account, so no caller can send one.
+	Undo *Undo `json:"-"`
+
 	// LeavesSandbox is set when the agent asks to run outside its own sandbox.
 	LeavesSandbox bool `json:"leavesSandbox,omitempty"`
+}
+
+// Undo is what going back to before a log row would do.
+type Undo struct {
+	Seq int64
+	// Before is that row's summary, and Count says how much would change.
+	Before, Count string
+	// Changes and Staying have a line for each file that would change, and that differs but stays.
+	Changes, Staying []string
+	Note             string
+	// Paths are absolute, with no links to follow.
+	Paths []string
 }
 
 // Tool is an MCP tool's definition. A hook knows only the name.

@@ -36,6 +36,7 @@ func (l *Log) Index(ctx context.Context) (done bool, err error) {
 			tx.Exec(`INSERT INTO log_words (docid, `+indexedColumns+`) SELECT seq, `+indexedColumns+` FROM log WHERE seq > ? AND seq <= ? ORDER BY seq DESC`, from, to)
 			tx.Exec(`INSERT INTO log_tallies `+tallyRows+` AND seq > ? AND seq <= ? `+tallyGroups+` ON CONFLICT DO UPDATE
 				SET asked = asked + excluded.asked, automatic = automatic + excluded.automatic, last = max(last, excluded.last)`, from, to)
+			tx.Exec(`INSERT INTO log_sessions `+sessionRows+` AND seq > ? AND seq <= ? GROUP BY 1, 2 ON CONFLICT DO UPDATE SET last_seq = excluded.last_seq`, from, to)
 			tx.Exec(`UPDATE state SET log_indexed = ?`, to)
 		})
 		if err != nil {
@@ -85,6 +86,8 @@ func (l *Log) Prune(ctx context.Context, before int64) (removed int64, err error
 				tx.Exec(`DELETE FROM log WHERE seq <= ?`, base.Seq)
 				tx.Exec(`DELETE FROM log_outcomes WHERE first_seq <= ?1 AND last_seq <= ?1`, base.Seq)
 				tx.Exec(`DELETE FROM log_tallies WHERE last < ?`, before)
+				tx.Exec(`DELETE FROM session_names WHERE session IN (SELECT session FROM log_sessions WHERE last_seq <= ?)`, base.Seq)
+				tx.Exec(`DELETE FROM log_sessions WHERE last_seq <= ?`, base.Seq)
 				tx.Exec(`UPDATE state SET log_base_seq = ?, log_base_hash = ?`, base.Seq, base.Hash)
 			})
 		}

@@ -105,6 +105,8 @@ func Action(a *action.Action, env Env) (parts []action.Part, err error) {
 		j.fetch(a.URL, from)
 	case action.KindConnect:
 		j.connect(a)
+	case action.KindUndo:
+		j.undo(a.Undo)
 	default:
 		j.fail(fmt.Errorf("%q is not a kind of action", a.Kind))
 	}
@@ -189,6 +191,19 @@ func (j *job) connect(a *action.Action) {
 	part := action.Part{Kind: action.KindConnect, Class: action.Write, Text: cmp.Or(a.Command, a.URL), Why: why, Guarded: why, Connector: a.Connector}
 	if host := program.Host(a.URL); host != "" {
 		part.Hosts = []string{host}
+	}
+	j.parts = append(j.parts, part)
+}
+
+func (j *job) undo(u *action.Undo) {
+	if u == nil {
+		j.fail(errors.New("an undo is proposed with byleave undo"))
+		return
+	}
+	const why = "puts a project's files back as they were"
+	part := action.Part{Kind: action.KindUndo, Class: action.Write, Text: "undo", Why: why, Guarded: why}
+	for _, path := range u.Paths {
+		part.Paths = append(part.Paths, action.Path{Given: path, Resolved: path, Access: action.Writes})
 	}
 	j.parts = append(j.parts, part)
 }

@@ -43,6 +43,10 @@ const (
 	// OpLog replies once for each row, and then once without.
 	OpLog    Op = "log"
 	OpVerify Op = "verify"
+	// OpUndo proposes to put the caller's project back as it was before log row Seq or, with none, before its last change.
+	OpUndo Op = "undo"
+	// OpPoints replies once for each restore point of that project, and then once without.
+	OpPoints Op = "points"
 )
 
 // Request is a message to the gate.
@@ -61,6 +65,9 @@ type Request struct {
 	Lends bool `json:"lends,omitempty"`
 	// Everywhere proposes a connector for all the user's organizations.
 	Everywhere bool `json:"everywhere,omitempty"`
+	// Runs says that the client's process ends when the allowed command does.
+	Runs bool  `json:"runs,omitempty"`
+	Seq  int64 `json:"seq,omitempty"`
 	// Filter, Follow and CSV are for OpLog.
 	Filter Filter `json:"filter,omitzero"`
 	Follow bool   `json:"follow,omitempty"`

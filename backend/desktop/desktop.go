@@ -56,7 +56,7 @@ func New() *App { return &App{} }
 // Screens returns the values whose methods the page can call. They work once Start has returned.
 func (a *App) Screens() []any {
 	return []any{
-		&Frame{a}, &NeedsYou{a}, &Chat{a}, &Models{a}, &Routines{a}, &Remembered{a}, &Settings{a}, &Connectors{a}, &Agents{a}, &Organization{a}, &Activity{a},
+		&Frame{a}, &NeedsYou{a}, &Chat{a}, &Models{a}, &Routines{a}, &Remembered{a}, &Settings{a}, &Connectors{a}, &Agents{a}, &Organization{a}, &Activity{a}, &Sessions{a},
 	}
 }
 

@@ -41,14 +41,6 @@ func (s *Settings) SandboxObstacle() string {
 	return ""
 }
 
-// Sessions lists the live sessions.
-func (s *Settings) Sessions() []gate.SessionInfo { return s.app.service.Desk.Sessions() }
-
-// SetSessionMode changes one session's mode.
-func (s *Settings) SetSessionMode(id, mode string) error {
-	return s.app.service.Desk.SetSessionMode(id, action.Mode(mode))
-}
-
 // Rules lists the Ask and Deny rules.
 func (s *Settings) Rules() []judge.Rule { return s.app.service.Rules.Restrictions() }
 

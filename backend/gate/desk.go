@@ -23,6 +23,8 @@ type SessionInfo struct {
 	Mode      action.Mode `json:"mode"`
 	StartedAt int64       `json:"startedAt"`
 	HeardAt   int64       `json:"heardAt"`
+	// Waiting counts its cards.
+	Waiting int `json:"waiting"`
 }
 
 // Sessions returns the live sessions that were last heard from, newest first.
@@ -31,7 +33,7 @@ func (d *Desk) Sessions() []SessionInfo {
 	list := []SessionInfo{}
 	for _, s := range d.g.sessions.all() {
 		project := cmp.Or(s.origin.Load(), &judge.Place{Project: s.folder}).Project
-		list = append(list, SessionInfo{s.id, s.agent, project, s.terms.Load().mode, s.started.UnixMilli(), s.lastHeard.Load()})
+		list = append(list, SessionInfo{s.id, s.agent, project, s.terms.Load().mode, s.started.UnixMilli(), s.lastHeard.Load(), int(s.waiting.Load())})
 	}
 	slices.SortFunc(list, func(a, b SessionInfo) int { return cmp.Compare(b.HeardAt, a.HeardAt) })
 	list = list[:min(len(list), mostSessionsListed)]

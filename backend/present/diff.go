@@ -69,11 +69,16 @@ func change(file action.File, before string, unread error) (after, note, text st
 	if after = file.Apply(before); len(before) > largestCompared {
 		before = ""
 	}
+	return after, note, CompareFiles(before, after)
+}
+
+// CompareFiles is Compare for the whole of a file.
+func CompareFiles(before, after string) string {
 	if strings.Count(before+after, "\r\n") == strings.Count(before+after, "\n") {
 		// Where every line ends in CRLF on both sides, showing each \r would only bury the change.
-		return after, note, Compare(strings.ReplaceAll(before, "\r\n", "\n"), strings.ReplaceAll(after, "\r\n", "\n"))
+		return Compare(strings.ReplaceAll(before, "\r\n", "\n"), strings.ReplaceAll(after, "\r\n", "\n"))
 	}
-	return after, note, Compare(before, after)
+	return Compare(before, after)
 }
 
 // replacement describes one that cannot be shown in place, and returns "" for one that can.

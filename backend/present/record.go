@@ -1,6 +1,7 @@
 package present
 
 import (
+	"fmt"
 	"strings"
 
 	"byleave/backend/action"
@@ -24,6 +25,10 @@ func Record(a *action.Action) (summary, detail string) {
 		detail = a.URL + arguments
 	case action.KindConnect:
 		detail = "add connector " + a.Connector + ": " + a.Command + a.URL
+	case action.KindUndo:
+		if detail = "undo in " + a.Cwd; a.Undo != nil {
+			detail += fmt.Sprintf(", to before row %d", a.Undo.Seq)
+		}
 	case action.KindRead, action.KindEdit:
 		lines := make([]string, len(a.Files))
 		for i, file := range a.Files {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -55,6 +56,12 @@ func NewSubject(a *action.Action, read Reader) *Subject {
 		s.Diffs = diffs(a, read)
 	case action.KindConnect:
 		s.add("Folder", a.Cwd)
+	case action.KindUndo:
+		s.add("Folder", a.Cwd)
+		s.add("Back to before", fmt.Sprintf("Row %d: %s", a.Undo.Seq, a.Undo.Before))
+		s.add("Files", strings.Join(a.Undo.Changes, "\n"))
+		s.add("Left as they are", strings.Join(a.Undo.Staying, "\n"))
+		s.add("Note", a.Undo.Note)
 	case action.KindTool, action.KindFetch:
 	}
 	s.add("Address", a.URL)

@@ -40,6 +40,8 @@ func intent(a *action.Action, asking []action.Part) string {
 		return "use the web"
 	case action.KindConnect:
 		return "add the connector “" + a.Connector + "”"
+	case action.KindUndo:
+		return "undo changes to " + a.Undo.Count + " in " + filepath.Base(a.Cwd)
 	}
 	return "do something"
 }

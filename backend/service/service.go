@@ -21,6 +21,7 @@ import (
 	"byleave/backend/gateway"
 	"byleave/backend/httpside"
 	"byleave/backend/org"
+	"byleave/backend/rewind"
 	"byleave/backend/rules"
 	"byleave/backend/socket"
 	"byleave/backend/store"
@@ -59,6 +60,7 @@ type Service struct {
 	Rules          *rules.Book
 	Activity       audit.Reader
 	LogKeeper      *audit.Keeper
+	Rewinder       *rewind.Rewinder
 	Connectors     *connector.Manager
 	HTTP           *httpside.Side
 	Policies       *org.Policies
@@ -117,6 +119,7 @@ func Start(opts Options) (_ *Service, err error) {
 		Store: s.store, Rules: s.Rules, Log: log, Home: home, DataDir: opts.Folder, Unattended: opts.Front == NoFront, Changed: s.Changed,
 	})
 	s.Activity, s.LogKeeper = log.Reader(s.Gate.Who), &audit.Keeper{Log: log, Duty: s.Rules.LogDuty}
+	s.Rewinder = &rewind.Rewinder{Gate: s.Gate, Desk: s.Desk, Rules: s.Rules, Log: log, Home: home, Changed: s.Changed}
 	s.Connectors = connector.NewManager(connector.Options{
 		Store: s.store, Gate: s.Gate, Rules: s.Rules, Vault: s.vault, Changed: s.Changed, ToolsChanged: rulesChanged,
 	})
@@ -128,6 +131,7 @@ func Start(opts Options) (_ *Service, err error) {
 	if err := s.Rules.Settle(); err != nil {
 		return nil, err
 	}
+	s.closers = append(s.closers, func() error { s.Desk.Close(); return nil })
 	s.startBackground(rulesChanged)
 	return s, s.listen(opts, &gateway.Gateway{Gate: s.Gate, Connectors: s.Connectors, ToolsChanged: rulesChanged})
 }
@@ -139,6 +143,7 @@ func (s *Service) startBackground(rulesChanged *watch.Signal) {
 	var running sync.WaitGroup
 	running.Go(func() { s.Policies.Follow(s.life, changed) })
 	running.Go(func() { s.LogKeeper.Run(s.life) })
+	running.Go(func() { s.Rewinder.Tend(s.life) })
 	s.closers = append(s.closers, func() error {
 		end()
 		// Nothing may wait for an unlock dialog that nobody answers.
@@ -180,7 +185,7 @@ func (s *Service) listen(opts Options, mcp *gateway.Gateway) (err error) {
 	if err != nil {
 		return err
 	}
-	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Front: string(opts.Front), Show: opts.Show}
+	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Undoer: s.Rewinder, Front: string(opts.Front), Show: opts.Show}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { server.Serve(ctx, listener) })

@@ -23,8 +23,10 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 	case client.OpAsk:
 		ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
 		defer stop()
-		// The client becomes the command, or waits for it.
-		runner := peerProcess(x.conn)
+		var runner int
+		if r.Runs {
+			runner = peerProcess(x.conn)
+		}
 		outcome := x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait, Finishes: runner != 0})
 		x.Gate.FinishesWith(outcome, runner)
 		return &client.Reply{Outcome: outcome.Outcome}, nil
@@ -50,6 +52,10 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 		return report(map[string]string{"link": link}, link), err
 	case client.OpLog:
 		return x.log(ctx, r)
+	case client.OpUndo:
+		return x.undo(ctx, r)
+	case client.OpPoints:
+		return x.points(ctx, r)
 	case client.OpVerify:
 		rows, err := x.Log.Verify()
 		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err

@@ -42,6 +42,7 @@ type Server struct {
 	Log        audit.Reader
 	Gateway    *gateway.Gateway
 	Connectors Connectors
+	Undoer     Undoer
 	// Front is "window", "terminal" or "none".
 	Front string
 	// Show brings the window forward at a page. It is nil if there is no window.

@@ -58,6 +58,13 @@ func (p *Project) restore(ctx context.Context, plan Plan, label Label, steps []s
 	if slices.ContainsFunc(steps, func(s step) bool { return p.top.find(s.path).Version != s.old }) {
 		return 0, ErrStale
 	}
+	if plan.Begin != nil {
+		if err := plan.Begin(before.ID, p.changesOf(steps)); err != nil {
+			return 0, err
+		}
+	}
+	p.undoing.Store(true)
+	defer p.undoing.Store(false)
 	j := journal{before: before.ID, target: plan.Point, steps: p.withLockedFolders(steps)}
 	if err := p.setJournal(j); err != nil {
 		return 0, err
@@ -120,6 +127,9 @@ func (p *Project) conclude(ctx context.Context, j journal) error {
 	}
 	return nil
 }
+
+// Undoing reports whether an undo is moving files now.
+func (p *Project) Undoing() bool { return p.undoing.Load() }
 
 // Unfinished returns the undo that was cut short, or is still running, or nil.
 func (p *Project) Unfinished(ctx context.Context) (found *Interrupted, err error) {

@@ -67,6 +67,8 @@ type history struct {
 	points []Point
 	// from and to index points. For Now, to is past the last.
 	from, to int
+	// closes is set if only what the first point looked at matters.
+	closes bool
 	// records has the versions of each path that changed.
 	records map[string][]record
 	// ends has, for each action's point, the last point that may show its work.
@@ -82,21 +84,41 @@ type moment struct {
 	path  string
 }
 
-func (s *store) history(ctx context.Context, from, to ID) (h *history, err error) {
-	h = &history{records: map[string][]record{}, known: map[moment]Authors{}}
-	if h.points, err = s.points(ctx, "ORDER BY id"); err != nil {
+// timeline is the history of no span yet.
+func (s *store) timeline(ctx context.Context) (h *history, err error) {
+	h = &history{known: map[moment]Authors{}}
+	h.points, err = s.points(ctx, "ORDER BY id")
+	h.traceActions()
+	return h, err
+}
+
+func (h *history) between(from, to int) *history {
+	span := *h
+	span.from, span.to, span.records = from, to, map[string][]record{}
+	return &span
+}
+
+func (s *store) history(ctx context.Context, from, to ID) (*history, error) {
+	h, err := s.timeline(ctx)
+	if err != nil {
 		return nil, err
 	}
-	var hasFrom, hasTo bool
-	h.from, hasFrom = h.index(from)
-	if h.to, hasTo = h.index(to); to == Now {
-		h.to, hasTo = len(h.points), true
+	first, hasFrom := h.index(from)
+	last, hasTo := h.index(to)
+	if to == Now {
+		last, hasTo = len(h.points), true
 	}
 	if !hasFrom || !hasTo {
 		return nil, ErrNoPoint
 	}
+	h = h.between(first, last)
+	return h, s.readRecords(ctx, h)
+}
+
+func (s *store) readRecords(ctx context.Context, h *history) (err error) {
+	from := h.points[h.from].ID
 	last := h.points[len(h.points)-1]
-	if whole := slices.IndexFunc(h.points[h.to:], func(p Point) bool { return len(p.Paths) == 0 }); whole >= 0 {
+	if whole := slices.IndexFunc(h.points[h.to:], func(p Point) bool { return len(p.Paths) == 0 || p.ID == h.points[h.from].End && h.closes }); whole >= 0 {
 		last = h.points[h.to+whole]
 	}
 	toggled := map[ID]checksum{}
@@ -116,8 +138,7 @@ func (s *store) history(ctx context.Context, from, to ID) (h *history, err error
 			err = errChecksum
 		}
 	}
-	h.traceActions()
-	return h, err
+	return err
 }
 
 func (h *history) index(id ID) (int, bool) {

@@ -12,6 +12,9 @@ import (
 // maxPaths is how many paths a point may name before it looks at everything instead.
 const maxPaths = 64
 
+// nothing stands for the paths of a look that was cut short, which vouches for none.
+const nothing = "/"
+
 // Keep takes a point before an action. With paths, absolute or from the project's
 // top, it looks only at those and what is below them; what lies outside the
 // project is passed over, but there must be something inside.
@@ -26,6 +29,10 @@ func (p *Project) Keep(ctx context.Context, label Label, paths ...string) (point
 	}
 	if len(paths) > 0 && len(inside) == 0 {
 		return Point{}, fmt.Errorf("%s %s", paths[0], Outside)
+	}
+	if len(inside) > 0 {
+		p.hurried.Add(1)
+		defer p.hurried.Add(-1)
 	}
 	err = p.withTree(ctx, func(ctx context.Context) error {
 		point, err = p.take(ctx, request{Point: Point{Occasion: BeforeAction, Label: label, Paths: inside}})
@@ -98,19 +105,28 @@ func (p *Project) Warm() {
 	}
 	go func() {
 		defer p.warming.Store(false)
-		_ = p.withTree(p.keeper.closing, func(ctx context.Context) error {
-			_, err := p.take(ctx, request{Point: Point{Occasion: Looked}})
+		_ = p.lookGently(p.keeper.closing)
+	}()
+}
+
+// lookGently looks at everything, and lets each point of only some paths go first.
+func (p *Project) lookGently(ctx context.Context) (err error) {
+	for cut := true; cut && err == nil; {
+		err = p.withTree(ctx, func(ctx context.Context) error {
+			point, err := p.take(ctx, request{Point: Point{Occasion: Looked}, givesWay: true})
+			cut = len(point.Paths) > 0
 			return err
 		})
-	}()
+	}
+	return err
 }
 
 // Progress tells of the point under way, without waiting for it.
 func (p *Project) Progress() Progress {
-	if !p.running.Load() {
-		return Progress{Running: p.warming.Load()}
+	if !p.running.Load() && !p.warming.Load() {
+		return Progress{}
 	}
-	return Progress{Running: true, Bytes: p.read.Load(), Total: p.total.Load()}
+	return Progress{Running: true, First: p.first.Load(), Bytes: p.read.Load(), Total: p.total.Load()}
 }
 
 // Points lists the project's points, oldest first.
@@ -130,6 +146,8 @@ type request struct {
 	acted bool
 	// thorough takes nothing on trust but the stamps.
 	thorough bool
+	// givesWay stops the scan, and stores what it has, as soon as a point of some paths waits.
+	givesWay bool
 }
 
 // look brings the tree up to date before it is compared with a point.
@@ -140,8 +158,6 @@ func (p *Project) look(ctx context.Context, paths []string) error {
 
 // take scans, and stores what it finds. A look that finds no change leaves no point.
 func (p *Project) take(ctx context.Context, r request) (point Point, err error) {
-	p.read.Store(0)
-	p.total.Store(0)
 	p.running.Store(true)
 	defer p.running.Store(false)
 	if err := p.checkFolder(); err != nil {
@@ -149,19 +165,30 @@ func (p *Project) take(ctx context.Context, r request) (point Point, err error) 
 	}
 	p.watcher.catchUp()
 	s, first := newScan(p, r.thorough), !p.top.judged
+	s.givesWay = r.givesWay
 	if r.Paths, err = s.run(ctx, r.Paths); err == nil {
+		if s.cut.Load() {
+			r.Paths = []string{nothing}
+		}
 		point, err = p.record(r, s)
 	}
 	switch err = explain(err); {
 	case err == nil && len(r.Paths) == 0:
 		p.failure.Store(nil)
-		if first {
-			p.watchBelow(p.top, "", func() bool { return ctx.Err() == nil })
-		} else {
+		hurried := func() bool { return r.givesWay && p.hurried.Load() > 0 }
+		if !first || !p.watchBelow(p.top, "", func() bool { return ctx.Err() == nil && !hurried() }) {
 			p.watchLater()
 		}
 	case errors.Is(err, ErrTooMany):
 		p.failure.Store(&err)
+	}
+	if err != nil || len(r.Paths) == 0 {
+		p.first.Store(false)
+		p.read.Store(0)
+		p.total.Store(0)
+	}
+	if errors.Is(err, ErrNoRoom) {
+		p.keeper.noteCramped()
 	}
 	p.littered = p.littered || err != nil
 	if err != nil && len(s.edits) > 0 {

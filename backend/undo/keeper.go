@@ -24,7 +24,8 @@ type Keeper struct {
 	closing context.Context
 	stop    context.CancelFunc
 	// beat is called between any two writes, where tests end the process.
-	beat func()
+	beat    func()
+	cramped chan struct{}
 
 	mu       sync.Mutex
 	projects map[string]*Project // by their store's folder
@@ -49,7 +50,7 @@ func Open(options Options) (*Keeper, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	k := &Keeper{options: options, lock: flock.New(filepath.Join(options.Dir, "lock")), beat: func() {}, projects: map[string]*Project{}}
+	k := &Keeper{options: options, lock: flock.New(filepath.Join(options.Dir, "lock")), beat: func() {}, cramped: make(chan struct{}, 1), projects: map[string]*Project{}}
 	if locked, err := k.lock.TryLock(); err != nil {
 		return nil, explain(err)
 	} else if !locked {

@@ -32,12 +32,12 @@ type Project struct {
 	using sync.RWMutex
 	store *store
 
-	running, warming, watching atomic.Bool
-	read, total                atomic.Int64
+	running, first, warming, watching, undoing atomic.Bool
+	read, total                                atomic.Int64
 	// suspect is set when all of the store must be checked before the next point.
 	suspect atomic.Bool
-	// waiting counts those who want a turn.
-	waiting atomic.Int64
+	// waiting counts those who want a turn, and hurried those of them whose point is of some paths only.
+	waiting, hurried atomic.Int64
 	// failure is why the last point could not be taken, if that is likely to last.
 	failure atomic.Pointer[error]
 }

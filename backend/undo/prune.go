@@ -110,9 +110,19 @@ func (k *Keeper) named(userDirs ...string) (stores []ProjectUsage) {
 	return stores
 }
 
+// Cramped is ready once a point has failed for want of room.
+func (k *Keeper) Cramped() <-chan struct{} { return k.cramped }
+
+func (k *Keeper) noteCramped() {
+	select {
+	case k.cramped <- struct{}{}:
+	default:
+	}
+}
+
 // Prune drops the points that are too old and then, while the share of the disk
 // is nearly used, the older half of the largest project's. It spares a project
-// with an unfinished undo. Call it hourly, and after ErrNoRoom.
+// with an unfinished undo. Call it hourly, and when Cramped.
 func (k *Keeper) Prune(ctx context.Context) error {
 	limit, _, err := k.space()
 	if err != nil {

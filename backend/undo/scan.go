@@ -28,6 +28,9 @@ type scan struct {
 	thorough bool
 	spare    chan struct{}
 	seen     atomic.Int64
+	// cut is set once a scan that givesWay has passed over anything.
+	givesWay bool
+	cut      atomic.Bool
 
 	mu     sync.Mutex
 	edits  []edit
@@ -68,6 +71,7 @@ func (s *scan) measure(ctx context.Context) error {
 	if points, err := s.store.points(ctx, "WHERE length(paths) = 0 LIMIT 1"); err != nil || len(points) > 0 {
 		return err
 	}
+	s.first.Store(true)
 	count := survey{Project: s.Project, left: s.keeper.options.MaxFiles}
 	if err := count.walk(ctx, anywhere, s.folder, ""); err != nil {
 		return err
@@ -180,6 +184,7 @@ func (s *scan) try(ctx context.Context, dir folder, name string, n *node, path s
 	switch {
 	case st.Mode.IsDir():
 		version, err = Version{Kind: Folder, Mode: st.Mode & modeBits}, s.enter(ctx, dir, name, n, path, unchanged)
+		settled = settled && !s.cut.Load()
 	case unchanged:
 	case st.Mode.IsRegular():
 		var quiet bool
@@ -287,6 +292,10 @@ func (s *scan) visitAll(ctx context.Context, dir folder, path string, batch []*n
 	for _, n := range batch {
 		if !doubtful(n) {
 			continue
+		}
+		if s.givesWay && s.hurried.Load() > 0 {
+			s.cut.Store(true)
+			return nil
 		}
 		if n.judged && n.Kind != Folder && n.stamp != (stamp{}) {
 			if st, err := dir.stamp(n.name); err == nil && st == n.stamp {

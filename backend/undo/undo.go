@@ -178,7 +178,7 @@ type Authors struct {
 	Unsure bool `json:"unsure,omitempty"`
 }
 
-// Plan is the preview of an undo. Apply reads only Point, Files and Digest.
+// Plan is the preview of an undo. Apply reads only Point, Files, Digest and Begin.
 type Plan struct {
 	Point ID       `json:"point"`
 	Files []string `json:"files,omitempty"`
@@ -187,6 +187,8 @@ type Plan struct {
 	// Skipped differ from the point, but stay as they are.
 	Skipped []Gap  `json:"skipped,omitempty"`
 	Digest  string `json:"digest"`
+	// Begin, if set, is called with the undo's own point before any file is touched. If it fails, none is.
+	Begin func(before ID, changes []Change) error `json:"-"`
 }
 
 // Result is what an undo did.
@@ -200,6 +202,8 @@ type Result struct {
 // Progress describes the point that is being taken.
 type Progress struct {
 	Running bool `json:"running"`
+	// First is set if the project has no point of everything yet.
+	First bool `json:"first"`
 	// Bytes have been read so far. Total is known only for a first point.
 	Bytes int64 `json:"bytes"`
 	Total int64 `json:"total"`

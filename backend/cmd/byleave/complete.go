@@ -12,7 +12,7 @@ import (
 func following(word string) string {
 	switch word {
 	case "":
-		return "setup doctor serve run check hook mcp connector restrict link policy status log --help --version"
+		return "setup doctor serve run check hook mcp connector restrict link policy status log undo --help --version"
 	case "setup":
 		return "claude codex gemini opencode claude-desktop cursor vscode --yes --move --login --dry-run --undo --restore"
 	case "doctor", "status", "link":
@@ -33,6 +33,8 @@ func following(word string) string {
 		return "keygen check sign --key --out --public-key --machine --json"
 	case "log":
 		return "verify --follow --csv --json --search --agent --connector --project --class --result --since"
+	case "undo":
+		return "--list --json"
 	case "--mode":
 		return "plan ask_all manual accept_edits contained bypass"
 	case "--class":

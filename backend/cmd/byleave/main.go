@@ -35,6 +35,8 @@ const usage = `Byleave stands between your AI agents and everything they can cha
   byleave log [--follow] [--csv] [--search|--agent|--connector|--project|--class|--result|--since VALUE]…
                                         print decisions and changes
   byleave log verify                    check the log's chain
+  byleave undo [SEQ]                    propose to put this project back as it was before its last change, or log row SEQ
+  byleave undo --list                   list this project's restore points
 
 Commands that report take --json. BYLEAVE_HOME moves the data folder from ~/.byleave.
 `
@@ -107,6 +109,8 @@ func dispatch(args []string) error {
 		return status(args)
 	case "log":
 		return log(args)
+	case "undo":
+		return undo(args)
 	case "--complete":
 		complete()
 		return nil

@@ -89,6 +89,11 @@ func log(args []string) error {
 	case len(operands)+len(rest) > 0:
 		return usageError("expected: byleave log [verify]")
 	}
+	return showEach(request, *asJSON && !request.CSV)
+}
+
+// showEach prints the replies to a request that has one for each item.
+func showEach(request *client.Request, asJSON bool) error {
 	conn, err := open()
 	if err != nil {
 		return err
@@ -97,7 +102,7 @@ func log(args []string) error {
 	out := bufio.NewWriter(os.Stdout)
 	reply, err := conn.Do(request, nil)
 	for err == nil && reply.Report != nil {
-		if err = show(out, reply, *asJSON && !request.CSV); err == nil && conn.Reader.Buffered() == 0 {
+		if err = show(out, reply, asJSON); err == nil && conn.Reader.Buffered() == 0 {
 			err = out.Flush()
 		}
 		if err == nil {

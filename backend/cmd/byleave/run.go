@@ -28,7 +28,7 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
-	reply, err := do(&client.Request{Op: client.OpAsk, Caller: caller, Action: action.Action{
+	reply, err := do(&client.Request{Op: client.OpAsk, Runs: true, Caller: caller, Action: action.Action{
 		Kind: action.KindCommand, Command: action.CommandLine(command), Cwd: caller.Folder,
 	}})
 	if errors.Is(err, client.ErrNoGate) {

@@ -11,6 +11,23 @@ ALTER TABLE log ADD COLUMN parts   TEXT NOT NULL DEFAULT '';
 ALTER TABLE log ADD COLUMN points  TEXT NOT NULL DEFAULT '';
 CREATE INDEX log_points ON log (user_id, seq) WHERE points != '';
 
+-- Each session's span of the log. It follows the log a moment behind.
+CREATE TABLE log_sessions (
+    session   TEXT NOT NULL,
+    user_id   TEXT NOT NULL,
+    first_seq INTEGER NOT NULL,
+    last_seq  INTEGER NOT NULL,
+    started   INTEGER NOT NULL,
+    PRIMARY KEY (user_id, session)
+) STRICT, WITHOUT ROWID;
+
+-- What a session was last called, redacted, and the branch that it was on.
+CREATE TABLE session_names (
+    session TEXT PRIMARY KEY,
+    name    TEXT NOT NULL,
+    branch  TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- The projects for which a user has switched restore points off.
 CREATE TABLE unkept_projects (
     user_id TEXT NOT NULL,
