@@ -36,11 +36,12 @@ type Selection struct {
 	Except []string
 }
 
-// Serve speaks MCP on a connection until it or ctx ends.
-func (g *Gateway) Serve(ctx context.Context, conn rpc.Conn, caller action.Caller, selection Selection) {
+// Serve speaks MCP on a connection until it or ctx ends. Its tool calls reach the gate through ask.
+func (g *Gateway) Serve(ctx context.Context, conn rpc.Conn, caller action.Caller, selection Selection, ask connector.Ask) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := g.open(conn, caller, selection)
+	s.ask = ask
 	defer s.close()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 

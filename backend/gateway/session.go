@@ -22,6 +22,7 @@ import (
 type session struct {
 	gateway *Gateway
 	peer    *rpc.Peer
+	ask     connector.Ask
 	// only names the one connector that is served under its own names, or is empty for all.
 	only   string
 	except []string
@@ -53,7 +54,7 @@ var empty = json.RawMessage(`{}`)
 
 // open starts a session. A caller with no Agent is named by what it says of itself.
 func (g *Gateway) open(w rpc.Writer, caller action.Caller, selection Selection) *session {
-	s := &session{gateway: g, only: strings.ToLower(selection.Only), except: selection.Except, links: map[string]*connector.Link{}, resources: map[string]string{}}
+	s := &session{gateway: g, ask: g.Gate.Ask, only: strings.ToLower(selection.Only), except: selection.Except, links: map[string]*connector.Link{}, resources: map[string]string{}}
 	s.left, s.leave = context.WithCancel(context.Background())
 	s.peer, s.recheck = rpc.NewPeer(w, s), make(chan struct{}, 1)
 	caller.Session = uuid.NewString()

@@ -130,5 +130,5 @@ func (s *session) callTool(ctx context.Context, params rpc.Object) (json.RawMess
 	if s.only == "" {
 		params = params.With("name", rpc.Encode(link.Connector().OwnName(called, own)))
 	}
-	return link.CallTool(ctx, s.gateway.Gate.Ask, caller, params)
+	return link.CallTool(ctx, s.ask, caller, params)
 }

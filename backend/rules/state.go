@@ -151,9 +151,10 @@ func recall(c *store.Choice) (choice judge.Choice, err error) {
 		return choice, fmt.Errorf("the remembered choice %s is damaged", c.ID)
 	}
 	choice = judge.Choice{ID: c.ID, Project: c.Project, Digest: judge.Digest(c.Digest)}
-	if c.Kind == store.KindPattern {
+	switch c.Kind {
+	case store.KindPattern:
 		choice.Words, err = classify.Words(c.Label)
-	} else if c.Kind == store.KindMode {
+	case store.KindMode:
 		choice.Mode, err = action.ParseMode(c.Label)
 	}
 	return choice, err

@@ -6,7 +6,10 @@ import (
 	"os"
 
 	"byleave/backend/action"
+	"byleave/backend/agent"
+	"byleave/backend/audit"
 	"byleave/backend/client"
+	"byleave/backend/gate"
 	"byleave/backend/gateway"
 	"byleave/backend/rpc"
 )
@@ -22,7 +25,7 @@ func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Rep
 	}
 	caller, selection := action.Caller{Folder: r.Caller.Folder}, gateway.Selection{Only: r.Name, Except: r.Except}
 	if !r.Lends {
-		x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), caller, selection)
+		x.Gateway.Serve(ctx, rpc.NewStream(x.reader, x.conn, x.conn), caller, selection, x.askWhileTerminalIsOpen)
 		return nil, nil
 	}
 	input, output, err := client.BorrowStreams(x.conn)
@@ -35,12 +38,34 @@ func (x *exchange) serveMCP(ctx context.Context, r *client.Request) (*client.Rep
 	lent, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go x.whenGone(cancel)
-	x.Gateway.Serve(lent, rpc.NewStream(input, output, streams), caller, selection)
+	x.Gateway.Serve(lent, rpc.NewStream(input, output, streams), caller, selection, x.askWhileTerminalIsOpen)
 	if ctx.Err() != nil {
 		// With no last reply, the client knows that it was the gate that stopped.
 		return nil, nil //nolint:nilerr
 	}
 	return &client.Reply{}, nil
+}
+
+// askWhileTerminalIsOpen withdraws the card of a Codex whose terminal closes, as its server keeps the connection open.
+func (x *exchange) askWhileTerminalIsOpen(ctx context.Context, request *gate.Request) gate.Outcome {
+	if request.Caller.Agent != agent.Codex.Name() {
+		return x.Gate.Ask(ctx, request)
+	}
+	var watch agentWatch
+	ctx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	watched := *request
+	watched.OnWait = func() {
+		if watch.start(ctx, peerProcess(x.conn), request.Caller.Folder, withdraw); request.OnWait != nil {
+			request.OnWait()
+		}
+	}
+	outcome := x.Gate.Ask(ctx, &watched)
+	if watch.gone() && outcome.Result != action.Denied {
+		x.Gate.NoteOutcome(outcome, audit.Interrupted)
+		return gate.Outcome{Outcome: agentGone}
+	}
+	return outcome
 }
 
 type borrowed struct{ input, output *os.File }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -211,4 +212,30 @@ func TestACardGoesWithCodexsTerminal(t *testing.T) {
 	m.Cards(1)
 	rig.Must(t, client.Close())
 	m.withdrawn()
+}
+
+func TestAGatewayCardGoesWithCodexsTerminal(t *testing.T) {
+	m := newMachine(t)
+	m.Start()
+	m.AddConnector("echo", "--", filepath.Join(m.Bin, "echoserver"))
+	rig.Must(t, os.Symlink("/bin/sh", m.inHome("bin/codex")))
+	terminal := exec.Command("codex", "-c", "read line")
+	terminal.Dir = m.Project
+	_, err := terminal.StdinPipe()
+	rig.Must(t, err)
+	open := m.Daemon(terminal)
+	const server = `net.createServer().listen(process.argv[2]);
+		const mcp = child_process.spawn(process.argv[1], ["mcp", "echo"]);
+		const send = (id, method, params) => mcp.stdin.write(JSON.stringify({jsonrpc: "2.0", id, method, params}) + "\n");
+		send(1, "initialize", {protocolVersion: "2025-06-18", capabilities: {}, clientInfo: {name: "codex-mcp-client", version: "1"}});
+		mcp.stdout.once("data", () => send(2, "tools/call", {name: "create_item", arguments: {}}))`
+	cmd := exec.Command("node", "-e", server, filepath.Join(m.Bin, "byleave"), m.inHome("control"), "app-server", "--listen", "unix://")
+	cmd.Dir = m.Project
+	m.Daemon(cmd)
+	m.Cards(1)
+	open.Kill()
+	m.Cards(0)
+	if rows := m.Log(); rows[len(rows)-1].Result != string(action.Cancelled) {
+		t.Errorf("got %+v", rows[len(rows)-1])
+	}
 }
