@@ -98,6 +98,8 @@ type Path struct {
 	Access Access
 	// New is set when the part writes a path where there is nothing yet.
 	New bool
+	// Moved is set when the part takes what is there elsewhere, and Guessed when it only may write there.
+	Moved, Guessed bool
 }
 
 // Access is the most that a part may do at a path.

@@ -16,7 +16,7 @@ func (r *reach) addPath(path action.Path, role program.Role, settled bool) {
 	case program.Any, program.Mention:
 		// A word such as /api/users is no place where a file could be made.
 		if r.part.Class != action.Read && (!settled || r.finder.Exists(filepath.Dir(path.Resolved))) {
-			path.Access = action.Writes
+			path.Access, path.Guessed = action.Writes, true
 		}
 	case program.Append, program.Update, program.Fill, program.Into:
 		path.Access = action.Writes
@@ -34,6 +34,7 @@ func (r *reach) addPath(path action.Path, role program.Role, settled bool) {
 	default:
 	}
 	path.New = path.Access == action.Writes && role != program.Move && settled && !r.env.Blind && !r.finder.Exists(path.Resolved)
+	path.Moved = role == program.Move
 	r.noteMade(path, role)
 	r.part.Paths = append(r.part.Paths, path)
 }

@@ -1,9 +1,11 @@
 package gate_test
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"byleave/backend/action"
 	"byleave/backend/internal/gatetest"
@@ -20,6 +22,7 @@ func TestOnlyWhatASessionMadeIsItsCleanUp(t *testing.T) {
 		{[]string{"mkdir tmp", "echo 1 > tmp/a", "echo 2 >> tmp/a"}, "rm -r tmp", true},
 		{[]string{"mkdir tmp", "echo 1 > tmp/a"}, "rm tmp/a", true},
 		{[]string{"cp thesis.txt copy.txt"}, "rm copy.txt", true},
+		{[]string{"echo 1 > a", "mv a b"}, "rm b", true},
 		{[]string{"mkdir tmp"}, "echo 1 > tmp/a && rm -r tmp", true},
 
 		{[]string{"echo 1 > scratch.txt"}, "rm scratch.txt thesis.txt", false},
@@ -34,6 +37,11 @@ func TestOnlyWhatASessionMadeIsItsCleanUp(t *testing.T) {
 		{[]string{"ln -s chapters link"}, "rm -r link/", false},
 		{[]string{"mv thesis.txt scratch.txt"}, "rm scratch.txt", false},
 		{[]string{"echo 1 > scratch.txt", "mv thesis.txt scratch.txt"}, "rm scratch.txt", false},
+		{[]string{"mv thesis.txt scratch.txt", "echo 1 >> scratch.txt"}, "rm scratch.txt", false},
+		{[]string{"git mv thesis.txt scratch.txt", "echo 1 >> scratch.txt"}, "rm scratch.txt", false},
+		{[]string{"mkdir tmp", "mv thesis.txt tmp/", "touch tmp/thesis.txt"}, "rm -r tmp", false},
+		{[]string{"touch a", "mv a b", "denied: echo 1 > a"}, "rm a", false},
+		{[]string{"./tidy.sh notes.txt || true", "denied: echo 1 > notes.txt"}, "rm notes.txt", false},
 		{[]string{"mkdir tmp", "mv thesis.txt tmp/"}, "rm -r tmp", false},
 		{[]string{"mkdir tmp", "mv -t tmp chapters"}, "rm -r tmp", false},
 		{[]string{"mkdir tmp", "git mv thesis.txt tmp/"}, "rm -r tmp", false},
@@ -50,8 +58,10 @@ func TestOnlyWhatASessionMadeIsItsCleanUp(t *testing.T) {
 		t.Run(strings.Join(append(c.steps, c.deletion), ", "), func(t *testing.T) {
 			t.Parallel()
 			w := gatetest.New(t)
-			w.Write("app/thesis.txt", "a year's work")
-			w.Write("app/chapters/one.md", "a month's work")
+			for _, name := range []string{"app/thesis.txt", "app/chapters/one.md"} {
+				w.Write(name, "a year's work")
+				w.Must(os.Chtimes(w.Path(name), time.Time{}, time.Now().Add(-time.Minute)))
+			}
 			w.Write("app/tidy.sh", "mv thesis.txt tmp/\n")
 			w.Git("-C", "app", "add", "thesis.txt")
 			for _, step := range c.steps {

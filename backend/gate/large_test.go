@@ -24,7 +24,7 @@ func fill(w *gatetest.World, folder string, from, to int) {
 
 func TestALargeFolderIsNeverRefused(t *testing.T) {
 	w := gatetest.New(t)
-	fill(w, "app/images", 0, 12_000)
+	fill(w, "app/images", 0, 1000)
 	var cards []*gatetest.Pending
 	for range 50 {
 		cards = append(cards, w.Send(w.Command("app", "optipng images/*.png")))
@@ -38,7 +38,7 @@ func TestALargeFolderIsNeverRefused(t *testing.T) {
 		w.Must(cards[i].Reply(action.AnswerDeny))
 	}
 
-	fill(w, "app/images", 12_000, 60_000)
+	fill(w, "app/images", 1000, 60_000)
 	for _, text := range []string{"mv images data", "rg x images", "cp -r images copy", "ls images/*", "rm -r images"} {
 		if got := w.Gate.Check(t.Context(), w.Command("app", text), ""); got.Verdict == "refuse" || got.Verdict == "run" && got.Class != action.Read {
 			t.Errorf("%s: %s: %s", text, got.Verdict, got.Reason)

@@ -58,7 +58,7 @@ func (r *request) examine(blind bool) (f finding) {
 	}
 	parts, err := classify.Action(&r.Action, classify.Env{
 		Home: g.opts.Home, DataDir: g.opts.DataDir, Project: f.origin.Project, Blind: blind,
-		Created: func(path string) bool { return g.created.by(r.session, path) },
+		Created: g.created.proof(r.session),
 	})
 	f.parts = make([]judge.Part, len(parts))
 	for i := range parts {

@@ -80,7 +80,7 @@ func loggedPart(p *judge.Part, ruling judge.Ruling, entry *audit.Entry, terse bo
 		part.Project = p.Project
 	}
 	// A pattern for a program that changes the files it is given, such as sed or cp, would cover any of them.
-	changesFiles := slices.ContainsFunc(p.Paths, func(path action.Path) bool { return path.Access != action.Reads })
+	changesFiles := slices.ContainsFunc(p.Paths, func(path action.Path) bool { return path.Access != action.Reads && !path.Guessed })
 	if ruling.Verdict == action.Ask && ruling.Line == judge.LineMode && p.Widens() && !changesFiles && !terse {
 		words := slices.MinFunc(p.Forms(), func(a, b []string) int { return len(a) - len(b) })
 		words = words[:min(len(words), audit.SuggestedWords)]

@@ -55,6 +55,7 @@ func TestPatternsAreSuggestedFromWhatKeepsBeingAllowed(t *testing.T) {
 	w.Write("app/package.json", `{"scripts": {"lint": "eslint .", "build": "tsc"}}`)
 	for _, name := range []string{"a", "b", "c"} {
 		w.Write("app/"+name, "text")
+		w.Write("app/tests/"+name+".py", "")
 		for _, text := range []string{
 			"timeout 60 pytest tests/NAME.py", "npm run lint -- NAME", "npm run build", "npm run NAME", "cargo build -p NAME",
 			"sed -i s/x/y/ NAME", "cp NAME NAME.copy", "rm NAME", "python3 NAME", "curl https://example.com/NAME", "deploy --password hunter2hunter2 NAME",

@@ -128,9 +128,8 @@ func (g *Gate) prune() {
 
 // EndSession ends an outside caller's session, with its cards and its session answers.
 func (g *Gate) EndSession(c *action.Caller) {
-	if s := g.sessions.find(sessionID(g.opts.Rules.Latest(), c, birth(c.Process), false)); s != nil {
-		g.close(s)
-	}
+	// One that has not asked since a restart is not listed, but may have a stored mode.
+	g.close(g.sessionFor(g.opts.Rules.Latest(), c, false))
 }
 
 func (g *Gate) close(s *Session) {
@@ -138,5 +137,7 @@ func (g *Gate) close(s *Session) {
 		// If this fails, a session of the same name only finds the mode that the person gave it.
 		_ = g.opts.Store.Update(func(tx *store.Tx) { tx.SetSessionMode([]byte(s.id), "") })
 	}
-	s.End()
+	if s.listed {
+		s.End()
+	}
 }

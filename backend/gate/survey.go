@@ -152,7 +152,11 @@ func (s *survey) modesAt(folder string) []action.Mode {
 		}
 	}
 	s.modes[folder] = modes
-	return modes
+	if project, checkout := s.finder.Repository(folder); checkout == folder && project != folder {
+		// A linked worktree may lack a file that its repository has not committed.
+		s.modes[folder] = slices.Concat(modes, s.modesAt(project))
+	}
+	return s.modes[folder]
 }
 
 // remotesAt returns the git remotes of the repository that holds a folder, and of those around that one.

@@ -69,9 +69,10 @@ func (h hearing) hitchhikes(p *Part) bool {
 	return h.outside != "" && p.Class == action.Write && p.leaves(false) == ""
 }
 
-// key is what a choice for the part is remembered by.
+// key is what a choice for the part is remembered by. The same words may run
+// in any folder, so only an outward part's say that it leaves the sandbox.
 func (h hearing) key(p *Part) string {
-	if p.Key != "" && h.hitchhikes(p) {
+	if p.Key != "" && h.outside != "" && p.Class == action.Write && !p.Outward {
 		return "outside\x00" + p.Key
 	}
 	return p.Key

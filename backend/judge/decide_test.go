@@ -21,7 +21,6 @@ var signedIn = &judge.Snapshot{Who: me}
 
 // inApp is a session in the project /app, whose parts all act there.
 func inApp(mode action.Mode, parts ...action.Part) *judge.Case {
-	app := judge.Place{Folder: "/app", Project: "/app"}
 	c := &judge.Case{Mode: mode, Origin: app}
 	for _, part := range parts {
 		c.Parts = append(c.Parts, judge.Part{Part: part, Project: "/app", Places: []judge.Place{app}})

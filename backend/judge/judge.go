@@ -75,8 +75,9 @@ func Decide(c *Case, s *Snapshot) Decision {
 		d.Parts[i] = h.decidePart(&c.Parts[i], s.Workspaces.bindPart(session, &c.Parts[i]))
 		if p := &c.Parts[i]; p.Searched && h.hides {
 			d.Hidden = append(d.Hidden, p.Paths[0].Resolved)
-		} else if d.Parts[i].Verdict == action.Ask {
-			d.Parts[i].Key = h.key(p)
+		}
+		if d.Parts[i].Verdict == action.Ask {
+			d.Parts[i].Key = h.key(&c.Parts[i])
 		}
 		if outranks(d.Parts[i], d.Parts[lead], c.Parts[i].Class, c.Parts[lead].Class) {
 			lead = i
@@ -120,7 +121,8 @@ func (h hearing) modes(p *Part) []appliedMode {
 			}
 		}
 	}
-	if mode := h.elsewhere(p); mode != "" && !h.holds {
+	// The sandbox keeps a write from reaching anything outside, but not a read.
+	if mode := h.elsewhere(p); mode != "" && (!h.holds || p.Class == action.Read) {
 		modes = append(modes, appliedMode{mode, "your mode outside the session's project"})
 	}
 	add(&h.Origin, "the mode in the project's byleave.toml")

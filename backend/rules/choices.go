@@ -63,7 +63,9 @@ func (b *Book) Revoke(id string) error {
 		}
 		toolVersion := b.toolChanges[choice.Connector]
 		b.removed.add(id, func(s *State) (store.Change, error) {
-			switch {
+			switch own := s.ProjectMode(choice.Project).Mode; {
+			case choice.Kind == store.KindMode && own != "" && string(own) != choice.Label:
+				return store.Change{}, errors.New("the project has been given another mode since")
 			case s.Memory.Holds(choice.Project, judge.Digest(choice.Digest)):
 				return store.Change{}, nil
 			case s.Limits.NoRemembering:

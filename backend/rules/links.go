@@ -23,13 +23,13 @@ func (c *linkCache) follower() judge.Links {
 			done := make(chan struct{})
 			go func() {
 				c.led.Store(folder, filepath.ToSlash(place.Resolve(filepath.FromSlash(folder))))
-				c.stalled.Delete(folder)
 				close(done)
 			}()
 			select {
 			case <-done:
 			case <-time.After(linkPatience):
 				c.stalled.Store(folder, nil)
+				go func() { <-done; c.stalled.Delete(folder) }()
 			}
 		}
 		if led, known := c.led.Load(folder); known {

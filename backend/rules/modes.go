@@ -86,15 +86,30 @@ func (b *Book) SetDefaultMode(picked action.Mode) error {
 	if err != nil {
 		return err
 	}
-	return b.change(func(s *State) (store.Change, error) {
-		if err := settings.SetMode(b.opts.DataDir, mode); err != nil {
-			return store.Change{}, err
-		}
-		if b.modeOwner == s.Who.User {
-			b.opts.Mode = ""
-		}
-		return setDefaultMode(store.ByPerson, s, mode), nil
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s := b.state.Load()
+	err = b.saveSetting(s, setDefaultMode(store.ByPerson, s, mode), func() error { return settings.SetMode(b.opts.DataDir, mode) }, func() error {
+		return settings.SetMode(b.opts.DataDir, cmp.Or(s.Settings.Mode, s.User.DefaultMode, action.ModeManual))
 	})
+	if err == nil && b.modeOwner == s.Who.User {
+		b.opts.Mode = ""
+	}
+	return err
+}
+
+// saveSetting needs mu. The settings file takes effect by itself, so it is put back if the change cannot be committed.
+func (b *Book) saveSetting(s *State, change store.Change, save, putBack func() error) error {
+	if s.Who.User == "" {
+		return store.ErrSignedOut
+	}
+	err := save()
+	if err == nil {
+		if err = b.commit(s, change); err != nil {
+			err = errors.Join(err, putBack())
+		}
+	}
+	return err
 }
 
 // adoptFileMode gives an edit of the settings file to the account that is, or was last, signed in.
@@ -111,9 +126,13 @@ func setDefaultMode(by string, s *State, mode action.Mode) store.Change {
 
 // SetRetention saves, in the user's settings file, how many days the log is kept, or 0 for ever.
 func (b *Book) SetRetention(days int) error {
-	return b.change(func(*State) (store.Change, error) {
-		change := store.Change{By: store.ByPerson, What: fmt.Sprintf("Set log_retention_days to %d", days), Write: func(*store.Tx) {}}
-		return change, settings.SetRetention(b.opts.DataDir, days)
+	b.Current()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s := b.state.Load()
+	change := store.Change{By: store.ByPerson, What: fmt.Sprintf("Set log_retention_days to %d", days), Write: func(*store.Tx) {}}
+	return b.saveSetting(s, change, func() error { return settings.SetRetention(b.opts.DataDir, days) }, func() error {
+		return settings.SetRetention(b.opts.DataDir, s.Settings.RetentionDays)
 	})
 }
 

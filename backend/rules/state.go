@@ -33,7 +33,9 @@ type State struct {
 	life     life
 	replaced chan struct{}
 	// fault is set if the store could not be read. Everything is refused until it can.
-	fault  error
+	fault error
+	// unfit is set if a rule could not be compiled. Everything is refused until the rules change.
+	unfit  error
 	closed bool
 }
 
@@ -85,7 +87,7 @@ func (b *Book) read(s *State, touched store.Touched) (err error) {
 		if s.stored, err = b.opts.Store.Rules(s.Who); err != nil {
 			return err
 		}
-		s.Rules = nil
+		s.Rules, s.unfit = nil, nil
 	}
 	if touched.Forgot {
 		s.Memory = judge.NewMemory(s.Who, b.key(s.ChoiceSalt))
@@ -131,9 +133,9 @@ func (b *Book) readSettings() (_ settings.Settings, problem string) {
 
 func obstacle(s *State) string {
 	var causes []string
-	if s.fault != nil {
+	if fault := cmp.Or(s.fault, s.unfit); fault != nil {
 		// Skipping a rule could drop a Deny.
-		causes = append(causes, "cannot read the rules: "+s.fault.Error())
+		causes = append(causes, "cannot read the rules: "+fault.Error())
 	} else if err := s.Hindrance(); err != nil {
 		causes = append(causes, err.Error())
 	}
@@ -173,7 +175,7 @@ func (b *Book) compiled(s *State) *State {
 		all = append(all, rule)
 	}
 	if err != nil {
-		all, next.fault = nil, err
+		all, next.unfit = nil, err
 		next.Obstacle = obstacle(&next)
 	}
 	next.Rules, next.Workspaces = judge.NewRules(all), s.JudgeWorkspaces(b.opts.Home, links)

@@ -145,7 +145,7 @@ func (w *World) SignIn() {
 // NewAccount makes another account, and signs in to it.
 func (w *World) NewAccount() {
 	w.govern("", func(*org.Governance) (account.Change, error) {
-		return account.Create(w.Store, "second", "a long passphrase")
+		return account.Add(store.User{ID: "second", Name: "second"}), nil
 	})
 }
 
