@@ -5,7 +5,8 @@
 //
 // DIR holds commands*.jsonl with lines {"command", "label"}, and tools*.jsonl
 // with lines {"server", "tool", "label"}. Either may have "borderline": true,
-// and a tool may have "arguments".
+// and a tool may have "arguments". Lines {"session", "cwd", "command"} in
+// sessions*.jsonl are used to count cards.
 package main
 
 import (
@@ -43,8 +44,12 @@ func run(program, dir string, listMisses bool) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if len(commands)+len(tools) == 0 {
-		return "", fmt.Errorf("%s has no rows in commands*.jsonl or tools*.jsonl", dir)
+	sessions, err := readRows(dir, "sessions")
+	if err != nil {
+		return "", err
+	}
+	if len(commands)+len(tools)+len(sessions) == 0 {
+		return "", fmt.Errorf("%s has no rows in commands*.jsonl, tools*.jsonl or sessions*.jsonl", dir)
 	}
 	g, err := startGate(program)
 	if err != nil {
@@ -71,6 +76,13 @@ func run(program, dir string, listMisses bool) (report string, err error) {
 		if listMisses {
 			misses = append(misses, missLines(set.name, results)...)
 		}
+	}
+	if len(sessions) > 0 {
+		cards, err := g.countCards(sessions, listMisses)
+		if err != nil {
+			return "", err
+		}
+		table = append(table, cards...)
 	}
 	return strings.Join(append(table, misses...), "\n") + "\n", nil
 }
