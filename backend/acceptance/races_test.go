@@ -16,6 +16,20 @@ import (
 	"byleave/backend/acceptance/rig"
 )
 
+// logAgrees checks that the log has one row for each card, with its result, and no others.
+func logAgrees(m *rig.Machine, results map[string]action.Result) {
+	m.T.Helper()
+	for _, row := range m.Log() {
+		if want := results[row.ID]; row.Result != string(want) || (row.Answer != "") != (want == action.Allowed) {
+			m.T.Errorf("%s is logged as %s with the answer %q, want %q", row.Summary, row.Result, row.Answer, want)
+		}
+		delete(results, row.ID)
+	}
+	if len(results) > 0 {
+		m.T.Errorf("not logged: %v", results)
+	}
+}
+
 func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 	// The first server starts a thread that stays, for every later one to be started from.
 	m := withEcho(t)
@@ -36,6 +50,7 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 		}},
 		{name: "leaving", race: func(_ string, p pending) error { p.leave(); return nil }},
 	}
+	told := map[string]action.Result{}
 	for i := range 25 * len(rivals) {
 		rival := rivals[i%len(rivals)]
 		rig.Must(t, m.Switch("Acme"))
@@ -61,10 +76,11 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 		if allowed != won && (allowed || rival.name != "leaving") || (len(choices) == 1) != (won && rival.name != "sign-out") {
 			t.Fatalf("%s: the answer got %v, the caller %s, and %d choices are stored", text, answered, outcome.Result, len(choices))
 		}
+		if told[card.ID] = outcome.Result; won {
+			told[card.ID] = action.Allowed
+		}
 	}
-	if rows := len(m.Log()); rows != 25*len(rivals) {
-		t.Errorf("%d rows", rows)
-	}
+	logAgrees(m, told)
 
 	addEcho(m)
 	agent := m.Agent("echo")
@@ -79,20 +95,23 @@ func TestAnAnswerRacesWhateverEndsItsCard(t *testing.T) {
 func TestAnAnswerRacesExpiry(t *testing.T) {
 	m := rig.New(t).Start()
 	m.Write(m.Data+"/byleave.toml", `card_timeout = "2s"`)
-	waiting := make([]pending, 60)
-	for i := range waiting {
-		waiting[i] = ask(m, fmt.Sprint("make ", i))
+	waiting := map[string]pending{}
+	for i := range 60 {
+		text := fmt.Sprint("make ", i)
+		waiting[text] = ask(m, text)
 	}
-	taken := make(chan bool, len(waiting))
-	for i, card := range m.Cards(len(waiting)) {
-		time.AfterFunc(time.Until(time.UnixMilli(card.ExpiresAt+int64(i-40))), func() { taken <- m.Reply(card, once) == nil })
+	cards := m.Cards(len(waiting))
+	answered := make([]chan error, len(cards))
+	for i, card := range cards {
+		answered[i] = make(chan error, 1)
+		time.AfterFunc(time.Until(time.UnixMilli(card.ExpiresAt+int64(i-40))), func() { answered[i] <- m.Reply(card, once) })
 	}
-	counts := map[any]int{}
-	for _, p := range waiting {
-		counts[<-taken]++
-		counts[(<-p.outcome).Result]++
+	told := map[string]action.Result{}
+	for i, card := range cards {
+		if told[card.ID] = action.Expired; <-answered[i] == nil {
+			told[card.ID] = action.Allowed
+		}
+		waiting[card.Subject.Command].ends(told[card.ID])
 	}
-	if counts[true] != counts[action.Allowed] || counts[false] != counts[action.Expired] || len(m.Log()) != len(waiting) {
-		t.Errorf("answers and outcomes disagree: %v", counts)
-	}
+	logAgrees(m, told)
 }

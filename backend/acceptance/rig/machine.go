@@ -60,7 +60,8 @@ func Make(t testing.TB, args ...string) {
 	Spawn(t, cmd).Exits(0)
 }
 
-var programs = sync.OnceValues(func() (string, error) {
+// Programs builds those that the tests run, and returns their folder.
+var Programs = sync.OnceValues(func() (string, error) {
 	return Build("bin", "./backend/cmd/byleave", "./backend/cmd/byleave-serve", "./backend/acceptance/echoserver", "./backend/acceptance/busygate",
 		"github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 })
@@ -90,7 +91,7 @@ type Machine struct {
 // the real home, display, session bus and keyring.
 func New(t testing.TB) *Machine {
 	t.Helper()
-	bin, err := programs()
+	bin, err := Programs()
 	Must(t, err)
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	Must(t, err)
