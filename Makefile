@@ -6,7 +6,7 @@
 # make bench   time the programs against their floors; SUITE=name runs one benchmark
 # make lint    run the linters
 
-GOLANGCI_LINT := build/tools/golangci-lint@v2.15.0
+GOLANGCI_LINT := build/tools/golangci-lint@v2.16.0
 GO_BUILD := go build -trimpath -ldflags '-s -w'
 APP_TAGS := desktop,production,webkit2_41
 GO_PACKAGES := . ./backend/... ./scripts/...
@@ -57,10 +57,10 @@ test-frontend: $(FRONTEND_PACKAGES)
 	cd frontend && npm run --silent test
 
 test-go: test-setup build $(TEST_PACKAGES)
-	node22=$$(scripts/node22) && CONFORMANCE_NODE=$$node22 go test -race -count 1 -tags webkit2_41 $(GO_PACKAGES)
+	go test -trimpath -race -count 1 -tags webkit2_41 $(GO_PACKAGES)
 
 test-window: test-setup build $(TEST_PACKAGES)
-	go test -tags window -count 1 ./backend/acceptance/window
+	go test -trimpath -tags window -count 1 ./backend/acceptance/window
 
 test-agents:
 	scripts/test-agents
@@ -72,7 +72,7 @@ e2e: test-setup headless frontend $(TEST_PACKAGES)
 	cd frontend && xvfb-run --auto-servernum npm run --silent e2e -- $(SUITE)
 
 bench: test-setup build
-	go test -tags bench -run '^$$' -bench '$(or $(SUITE),.)' -benchtime 1x -timeout 0 -v ./backend/acceptance/bench
+	go test -trimpath -tags bench -run '^$$' -bench '$(or $(SUITE),.)' -benchtime 1x -timeout 0 -v ./backend/acceptance/bench
 
 lint: bindings $(FRONTEND_PACKAGES) $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run $(GO_PACKAGES)

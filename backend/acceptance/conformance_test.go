@@ -1,7 +1,6 @@
 package acceptance
 
 import (
-	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -17,9 +16,6 @@ import (
 	"byleave/backend/acceptance/rig"
 )
 
-// conformanceNode is a Node.js new enough for the suite. `make test` finds or installs one.
-var conformanceNode = cmp.Or(os.Getenv("CONFORMANCE_NODE"), "node")
-
 var runSuffix = regexp.MustCompile(`-\d{4}-\d\d-\d\dT.*`)
 
 // conformance runs the official server suite, and returns each check's status and details.
@@ -27,7 +23,7 @@ func conformance(m *rig.Machine, url, revision string) map[string]gjson.Result {
 	m.T.Helper()
 	results := m.T.TempDir()
 	// It exits 1 if any check fails, as some do for the server itself.
-	output, _ := exec.Command(conformanceNode, rig.Installed(m.T, "conformance"), "server", "--url", url, "--requirements", revision, "--output-dir", results).CombinedOutput()
+	output, _ := exec.Command("node", rig.Installed(m.T, "conformance"), "server", "--url", url, "--requirements", revision, "--output-dir", results).CombinedOutput()
 	files, err := filepath.Glob(results + "/*/checks.json")
 	if len(files) == 0 {
 		m.T.Fatalf("the suite did not run: %v\n%s", err, output)

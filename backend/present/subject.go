@@ -6,7 +6,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+
 	"github.com/tidwall/gjson"
 
 	"byleave/backend/action"

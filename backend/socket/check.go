@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	jsonv2 "encoding/json/v2"
 
 	"byleave/backend/action"
 	"byleave/backend/client"

@@ -13,7 +13,8 @@ import (
 	"sync"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	jsonv2 "encoding/json/v2"
+
 	"github.com/tidwall/gjson"
 
 	"byleave/backend/action"
