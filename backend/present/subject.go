@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+
 	"github.com/tidwall/gjson"
 
 	"byleave/backend/action"
