@@ -17,8 +17,8 @@ type Listing struct {
 	// More counts the files past a list's limit, and Git those of git's objects, logs and index.
 	More int `json:"more"`
 	Git  int `json:"git"`
-	// Unsure is set if somebody else's changes may be among them, unmarked.
-	Unsure bool `json:"unsure"`
+	// unsure is set if somebody else's changes may be among them, unmarked.
+	unsure bool
 }
 
 // The kinds of change.
@@ -127,7 +127,7 @@ func (n namer) list(changes []undo.Change, own string, limit int) Listing {
 			l.More++
 		default:
 			file.Others = n.others(c.Authors, own)
-			l.Files, l.Unsure = append(l.Files, file), l.Unsure || c.Unsure
+			l.Files, l.unsure = append(l.Files, file), l.unsure || c.Unsure
 		}
 	}
 	return l

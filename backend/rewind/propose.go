@@ -57,10 +57,7 @@ func (r *Rewinder) Propose(ctx context.Context, caller action.Caller, seq int64,
 }
 
 func proposal(p *Preview) action.Action {
-	shown := &action.Undo{Seq: p.Order.Seq, Before: p.Before, Count: p.Count(), Changes: p.Lines(WouldDo), Staying: skippedLines(p.Skipped)}
-	if p.Unsure {
-		shown.Note = UnsureNote
-	}
+	shown := &action.Undo{Seq: p.Order.Seq, Before: p.Before, Count: p.Count(), Changes: p.Lines(WouldDo), Staying: skippedLines(p.Skipped), Note: p.Note}
 	for _, c := range p.changes {
 		if !c.Git || c.Guarded != "" {
 			shown.Paths = append(shown.Paths, filepath.Join(p.Order.Folder, filepath.FromSlash(c.Path)))

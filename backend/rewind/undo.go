@@ -30,12 +30,13 @@ type Preview struct {
 	Before string `json:"before"`
 	Listing
 	Skipped []Skipped `json:"skipped"`
+	// Note, if set, is a warning about the whole.
+	Note string `json:"note"`
 
 	changes []undo.Change
 }
 
-// UnsureNote goes with a listing that is Unsure.
-const UnsureNote = "Not every action reported its end, or sessions overlapped. What you or others changed meanwhile may be among these files, unmarked."
+const unsureNote = "Not every action reported its end, or sessions overlapped. What you or others changed meanwhile may be among these files, unmarked."
 
 // Empty reports whether the files are already as they were.
 func (p *Preview) Empty() bool { return len(p.changes) == 0 }
@@ -46,8 +47,8 @@ func (p *Preview) Text() string {
 	if p.Empty() {
 		lines = append(lines, "Nothing would change.")
 	}
-	if p.Unsure {
-		lines = append(lines, UnsureNote)
+	if p.Note != "" {
+		lines = append(lines, p.Note)
 	}
 	return strings.Join(lines, "\n  ") + staying(p.Skipped)
 }
@@ -73,10 +74,14 @@ func (v *visit) preview(o Order) (*Preview, error) {
 	if err != nil {
 		return nil, p.explain(err)
 	}
-	return &Preview{
+	preview := &Preview{
 		Order: Order{o.Seq, p.Folder, o.Keys, plan.Digest}, Before: p.row.Summary, changes: plan.Changes,
 		Listing: v.newNamer().list(plan.Changes, p.session(), -1), Skipped: skipped(plan.Skipped),
-	}, nil
+	}
+	if preview.unsure {
+		preview.Note = unsureNote
+	}
+	return preview, nil
 }
 
 func (v *visit) read(o Order) (*point, []string, error) {

@@ -1,7 +1,7 @@
 import { button, expect, expectAccessible, goTo, installed } from "./machine.js";
 import { addConnector, addModel, echoServer, test } from "./model.js";
 
-const screens = ["Needs you", "Chat", "Routines", "Remembered", "Connectors", "Agents", "Activity", "Organization", "Settings"];
+const screens = ["Needs you", "Sessions", "Chat", "Routines", "Remembered", "Connectors", "Agents", "Activity", "Organization", "Settings"];
 const windows = { small: { width: 480, height: 480 }, large: { width: 1400, height: 900 } };
 
 /** Visits every screen in the smallest and a large window. Its screenshots stay in build/test/e2e. */

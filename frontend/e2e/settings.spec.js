@@ -12,6 +12,7 @@ test("the default mode is for new sessions, and each live session has its own", 
   expect(machine.read("../.byleave/byleave.toml")).toBe('permission_mode = "bypass"\n');
 
   expect((await machine.command("make", { agent: "Gemini CLI" })).result).toBe("allowed");
+  await goTo(page, "Sessions");
   await expect(button(page, "Mode of Codex: Ask before changes")).toBeVisible();
   await pick(page, "Mode of Gemini CLI", "Plan");
   await expect(button(page, "Mode of Gemini CLI: Plan")).toBeVisible();
@@ -66,6 +67,6 @@ test("what keeps being allowed is suggested as a pattern", async ({ page, machin
 test("hidden characters in a project's name are spelled out", async ({ page, machine }) => {
   machine.write("../gpj.\u202Eapp/notes", "");
   await machine.command("ls", { folder: `${machine.home}/gpj.\u202Eapp` });
-  await goTo(page, "Settings");
-  await expect(page.getByText("gpj.\\u202eapp")).toBeVisible();
+  await goTo(page, "Sessions");
+  await expect(page.getByRole("region", { name: "Live sessions" }).getByText("gpj.\\u202eapp")).toBeVisible();
 });

@@ -21,6 +21,11 @@ export function count(n: number, noun: string): string {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 }
 
+export function size(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return power === 0 ? count(bytes, "byte") : `${(bytes / 1024 ** power).toLocaleString("en", { maximumFractionDigits: 1 })} ${"KMGT"[power - 1]}iB`;
+}
+
 /** Spells out a path's hidden characters. The backend escapes other text, but a path must also go back to it as it is. */
 export function visiblePath(path: string): string {
   return path.replace(/[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (hidden) => `\\u${hidden.codePointAt(0)!.toString(16).padStart(4, "0")}`);

@@ -1,7 +1,9 @@
-import { memo, useState } from "react";
+import { memo, use, useState } from "react";
 
 import type { audit } from "../../wailsjs/go/models";
 import { folderName } from "../format";
+import { Navigate } from "../frame/navigate";
+import { sessionAddress } from "../sessions/address";
 import { modeLabel } from "../settings/Modes";
 import { answers, classes, deciders, outcomes, results } from "./words";
 
@@ -32,6 +34,7 @@ export const Row = memo(function Row({ entry, now }: { entry: audit.Entry; now: 
 });
 
 function Details({ entry }: { entry: audit.Entry }) {
+  const navigate = use(Navigate);
   const decider = deciders[entry.decided_by] ?? entry.decided_by;
   const facts = {
     Reason: entry.reason,
@@ -61,6 +64,13 @@ function Details({ entry }: { entry: audit.Entry }) {
             ),
         )}
       </dl>
+      {entry.session && (
+        <p>
+          <button className="button" onClick={() => navigate(sessionAddress(entry.session, entry.seq))}>
+            {entry.points.length > 0 ? "See its changes, or undo" : "See its session"}
+          </button>
+        </p>
+      )}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import "./frame.css";
 
-import { Bot, Building2, CalendarClock, History, Inbox, MessagesSquare, Plug, ScrollText, SlidersHorizontal } from "lucide-react";
+import { Bot, Building2, CalendarClock, History, Inbox, MessagesSquare, Plug, ScrollText, SlidersHorizontal, Undo2 } from "lucide-react";
 import { lazy, startTransition, Suspense, use, useEffect, useRef, useState } from "react";
 
 import { Identity, TakePage } from "../../wailsjs/go/desktop/Frame";
@@ -18,6 +18,7 @@ import { SignIn } from "./SignIn";
 // Only the first screen is read at start, so that it paints sooner.
 const pages = [
   { path: "needs-you", label: "Needs you", icon: Inbox, Screen: NeedsYou },
+  { path: "sessions", label: "Sessions", icon: Undo2, Screen: lazy(async () => ({ default: (await import("../sessions/Sessions")).Sessions })) },
   { path: "chat", label: "Chat", icon: MessagesSquare, Screen: lazy(async () => ({ default: (await import("../chat/Chat")).Chat })) },
   { path: "routines", label: "Routines", icon: CalendarClock, Screen: lazy(async () => ({ default: (await import("../routines/Routines")).Routines })) },
   { path: "remembered", label: "Remembered", icon: History, Screen: lazy(async () => ({ default: (await import("../remembered/Remembered")).Remembered })) },

@@ -2,13 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 
 import * as backend from "../../wailsjs/go/desktop/Settings";
-import { useChange, useLive } from "../backend";
-import { ago, folderName, visiblePath } from "../format";
+import { useChange } from "../backend";
 import { useOrganization } from "../organization/useOrganization";
 import { Dialog } from "../ui/Dialog";
-import { Picker, Radio } from "../ui/fields";
-import { Facts, Problem, Section } from "../ui/Page";
-import { useNow } from "../ui/useNow";
+import { Radio } from "../ui/fields";
+import { Problem, Section } from "../ui/Page";
 import { useDefaultMode } from "./useDefaultMode";
 
 export const modes = [
@@ -60,7 +58,7 @@ export function DefaultMode() {
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
   const obstacleTo = useModeObstacle();
   return (
-    <Section title="Mode of new sessions" lead="Sessions that have already started keep theirs.">
+    <Section title="Mode of new sessions" lead="Sessions that have already started keep theirs, which you can change in Sessions.">
       <fieldset className="rows" aria-label="Mode of new sessions">
         {modes.map(({ value, label, runs }) => (
           <label key={value} className="mode">
@@ -73,42 +71,5 @@ export function DefaultMode() {
       <Problem error={current?.mistake} />
       {feedback}
     </Section>
-  );
-}
-
-export function Sessions() {
-  const sessions = useLive("sessions", backend.Sessions).data ?? [];
-  const now = useNow();
-  return (
-    <Section title="Live sessions" lead={sessions.length > 0 ? "A change applies to a session's later actions." : "None yet. A session starts when an agent or a shell first asks."}>
-      {sessions.length > 0 && (
-        <ul className="rows">
-          {sessions.map((session) => (
-            <li key={session.id}>
-              <div className="grow">
-                <strong>{session.agent}</strong>
-                <Facts>
-                  <span title={visiblePath(session.project)}>{folderName(session.project) || "No project"}</span>
-                  <span>Started {ago(session.startedAt, now)}</span>
-                </Facts>
-              </div>
-              <SessionMode id={session.id} agent={session.agent} mode={session.mode} />
-            </li>
-          ))}
-        </ul>
-      )}
-    </Section>
-  );
-}
-
-function SessionMode({ id, agent, mode }: { id: string; agent: string; mode: string }) {
-  const [setMode, feedback] = useSetMode("this session", (chosen) => backend.SetSessionMode(id, chosen));
-  const obstacleTo = useModeObstacle();
-  const options = modes.filter(({ value }) => value === mode || !obstacleTo(value));
-  return (
-    <>
-      {feedback}
-      <Picker label={`Mode of ${agent}`} value={mode} options={options} onChange={setMode} />
-    </>
   );
 }

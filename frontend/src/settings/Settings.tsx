@@ -1,7 +1,7 @@
 import "./settings.css";
 
 import { Page } from "../ui/Page";
-import { DefaultMode, Sessions } from "./Modes";
+import { DefaultMode } from "./Modes";
 import { Patterns } from "./Patterns";
 import { ProjectModes } from "./ProjectModes";
 import { Rules } from "./Rules";
@@ -14,7 +14,6 @@ export function Settings({ at }: { at: string }) {
     <Page title="Approvals & permissions" lead="Whatever you set here, destructive actions ask every time.">
       <DefaultMode />
       <ProjectModes />
-      <Sessions />
       <div ref={at === "rules" ? scrollTo : undefined}>
         <Rules />
       </div>

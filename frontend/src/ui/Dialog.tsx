@@ -6,7 +6,8 @@ import { Problem } from "./Page";
 type Props = {
   title: string;
   description: string;
-  confirm: string;
+  /** Without it, there is nothing to confirm yet. */
+  confirm: string | undefined;
   danger?: boolean;
   wide?: boolean;
   /** The change that confirming makes, for its progress and its error. */
@@ -26,7 +27,7 @@ export function Dialog({ title, description, confirm, danger, wide, change, onCo
           <form
             onSubmit={(event) => {
               event.preventDefault();
-              if (!change.isPending) onConfirm();
+              if (confirm && !change.isPending) onConfirm();
             }}
           >
             <div className="dialog-body">
@@ -37,9 +38,11 @@ export function Dialog({ title, description, confirm, danger, wide, change, onCo
             </div>
             <div className="dialog-buttons">
               <Radix.Close className="button">Cancel</Radix.Close>
-              <button type="submit" className={danger ? "button danger" : "button solid"} aria-busy={change.isPending}>
-                {confirm}
-              </button>
+              {confirm && (
+                <button type="submit" className={danger ? "button danger" : "button solid"} aria-busy={change.isPending}>
+                  {confirm}
+                </button>
+              )}
             </div>
           </form>
         </Radix.Content>
