@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,9 +33,40 @@ func (r *Rewinder) Diff(ctx context.Context, t Target, key string, undoing bool)
 	})
 }
 
-func (v *visit) changesAt(p *point, path string, undoing bool) ([]undo.Change, error) {
+// Diffs shows what an order's action did to its files, or to all that are not git's own. more counts those past a limit.
+func (r *Rewinder) Diffs(ctx context.Context, o Order, limit int) (diffs []present.Diff, more int, err error) {
+	diffs, err = visiting(ctx, r, func(v *visit) (diffs []present.Diff, err error) {
+		p, paths, err := v.read(o)
+		if err != nil {
+			return nil, err
+		}
+		known := v.effectsIn(p.Folder, []undo.ID{p.id()}, lookPatience)
+		changes, kept := known.changes[p.id()]
+		if !kept {
+			return nil, p.explain(cmp.Or(known.err, undo.ErrNoPoint))
+		}
+		for _, c := range changes {
+			named := slices.ContainsFunc(paths, func(name string) bool { return strings.HasPrefix(c.Path+"/", path.Clean(name)+"/") })
+			switch {
+			case !named && (len(paths) > 0 || c.Git):
+			case len(diffs) == limit:
+				more++
+			default:
+				diff, err := v.compare(p.project, c)
+				if err != nil {
+					return nil, p.explain(err)
+				}
+				diffs = append(diffs, diff)
+			}
+		}
+		return diffs, nil
+	})
+	return diffs, more, err
+}
+
+func (v *visit) changesAt(p *point, name string, undoing bool) ([]undo.Change, error) {
 	if undoing {
-		plan, err := p.project.Plan(v.ctx, p.id(), path)
+		plan, err := p.project.Plan(v.ctx, p.id(), name)
 		return plan.Changes, err
 	}
 	effects, err := p.project.Effects(v.ctx, p.id())

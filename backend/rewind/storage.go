@@ -1,8 +1,10 @@
 package rewind
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -119,6 +121,10 @@ func (r *Rewinder) Settle(ctx context.Context, folder string, back bool) ([]Skip
 // Erase deletes all the user's restore points of a folder. It is the way out of a damaged store.
 func (r *Rewinder) Erase(ctx context.Context, folder string) error {
 	_, err := visiting(ctx, r, func(v *visit) (*undo.Project, error) {
+		usage, err := v.keeper.Usage(v.user())
+		if !slices.ContainsFunc(usage.Projects, func(p undo.ProjectUsage) bool { return p.Folder == folder }) {
+			return nil, cmp.Or(err, fmt.Errorf("you have no restore points of %q", folder))
+		}
 		project, err := v.project(folder)
 		if err != nil {
 			return nil, err

@@ -50,10 +50,11 @@ func (p *Preview) Text() string {
 	if p.Note != "" {
 		lines = append(lines, p.Note)
 	}
-	return strings.Join(lines, "\n  ") + staying(p.Skipped)
+	return strings.Join(lines, "\n  ") + Staying(p.Skipped)
 }
 
-func staying(all []Skipped) string {
+// Staying words, as further lines for a terminal, what an undo leaves as it is.
+func Staying(all []Skipped) string {
 	if len(all) == 0 {
 		return ""
 	}
@@ -105,9 +106,9 @@ type Result struct {
 // Text words a result for a terminal. command is what undoes a row there.
 func (r *Result) Text(command string) string {
 	if r.Seq == 0 {
-		return "Nothing was changed: the files are already as they were." + staying(r.Skipped)
+		return "Nothing was changed: the files are already as they were." + Staying(r.Skipped)
 	}
-	return fmt.Sprintf("Put back %s in %s. To take that back: %s %d%s", r.Count(), present.EscapeLine(r.Folder), command, r.Seq, staying(r.Skipped))
+	return fmt.Sprintf("Put back %s in %s. To take that back: %s %d%s", r.Count(), present.EscapeLine(r.Folder), command, r.Seq, Staying(r.Skipped))
 }
 
 // Undo does what a preview showed, for the person. It fails if that is no longer all that would change.

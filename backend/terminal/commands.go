@@ -12,6 +12,13 @@ const help = `/permissions              list the mode, sessions, remembered choi
 /permissions MODE FOLDER  set it for that folder's project
 /permissions N MODE       set the mode of session N
 /permissions revoke N     forget choice N, or lift rule N; "restore" takes that back
+/sessions                 list live and past sessions
+/sessions N [MODE]        list what session N changed, or set its mode
+/undo ROW [FILE…]         put the project, or those files, back as before that row, after a preview
+/undo diff ROW [FILE…]    show what that row changed; "--in FOLDER" after ROW picks one of several projects
+/undo                     show the space that restore points take, and each project's state
+/undo on|off|erase FOLDER switch a project's restore points, or delete them
+/undo finish|back FOLDER  finish an undo that was cut short, or take it back
 /connectors               list connectors, with their new and changed tools
 /connectors accept NAME   accept those of a connector, or one as NAME/TOOL
 /connectors connect NAME  sign in to a connector; "remove" erases it
@@ -36,6 +43,10 @@ func (m *model) command(line string) {
 		m.print(help)
 	case "/permissions":
 		m.permissions(strings.Fields(rest))
+	case "/sessions":
+		m.sessions(strings.Fields(rest))
+	case "/undo":
+		m.undo(rest)
 	case "/connectors":
 		m.connectors(strings.Fields(rest))
 	case "/http":

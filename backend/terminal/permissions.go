@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"byleave/backend/action"
 	"byleave/backend/present"
@@ -35,8 +34,7 @@ func (m *model) permissions(args []string) {
 	case len(args) == 2 && args[0] == "restore" && m.listed.revoke[args[1]] != nil:
 		m.report(m.service.Rules.Restore(m.listed.ids[args[1]]), "Restored.")
 	case len(args) == 2 && m.listed.sessions[args[0]] != "":
-		mode, err := action.ParseMode(args[1])
-		m.report(cmp.Or(err, m.service.Desk.SetSessionMode(m.listed.sessions[args[0]], mode)), "That session is now in "+mode.Label()+".")
+		m.setSessionMode(m.listed.sessions[args[0]], args[1])
 	case len(args) >= 2 && slices.Contains(action.Modes, action.Mode(strings.ToLower(args[0]))):
 		mode := action.Mode(strings.ToLower(args[0]))
 		m.report(m.service.Rules.SetProjectMode(strings.Join(args[1:], " "), mode), "New sessions in that project start in "+mode.Label()+".")
@@ -67,7 +65,7 @@ func (m *model) listPermissions() {
 	for _, c := range choices {
 		used := "never used"
 		if c.UsedAt > 0 {
-			used = "last used " + time.UnixMilli(c.UsedAt).Format("2 Jan 15:04")
+			used = "last used " + moment(c.UsedAt)
 		}
 		number := item("%s · %s · %s", c.Label, cmp.Or(c.Project, "everywhere"), used)
 		m.listed.revoke[number], m.listed.ids[number] = book.Revoke, c.ID

@@ -64,6 +64,8 @@ type model struct {
 	prompt *prompt
 	// listed is what the numbers of the last /permissions refer to.
 	listed listing
+	// sessionIDs are those of the last /sessions.
+	sessionIDs []string
 	// reviews is what the last /connectors showed. unaccepted is how many there were when the person was last told.
 	reviews    []connector.Review
 	unaccepted int
@@ -81,6 +83,7 @@ type model struct {
 
 func (m *model) Init() tea.Cmd {
 	m.print(bold.Render("Byleave is running.") + " Cards appear here. Type /help for commands; Ctrl+C stops the gate.")
+	m.mentionUnfinished()
 	return nil
 }
 
