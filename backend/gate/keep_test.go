@@ -47,7 +47,7 @@ func TestAPointIsOfWhatTheActionMayChange(t *testing.T) {
 	})
 	for want, req := range map[string]*gate.Request{
 		"":      w.Command("app", "make"),
-		"notes": w.Act("app", action.Action{Kind: action.KindEdit, Files: []action.File{{Path: "notes", Op: action.OpWrite}}}),
+		"notes": w.Act("app", action.Action{Kind: action.KindEdit, Files: []action.File{{Path: "notes", Op: action.OpWrite, New: "x"}}}),
 	} {
 		logged := pointsOf(w, req)
 		all, err := project.Points(t.Context())

@@ -18,8 +18,8 @@ export function UndoDialog({ target, onNarrow, onDone, onClose }: Props) {
   const found = useQuery({ queryKey: ["preview", target], queryFn: () => Preview({ ...target, digest: "" }), gcTime: 0 });
   const preview = found.isFetching || found.isError ? undefined : found.data;
   const undo = useChange(Undo);
-  const [spared, setSpared] = useState(new Set<string>());
-  const chosen = preview?.files.map(({ key }) => key).filter((key) => !spared.has(key)) ?? [];
+  const [spared, setSpared] = useState<Record<string, boolean>>({});
+  const chosen = preview?.files.map(({ key }) => key).filter((key) => spared[key] !== true) ?? [];
   const narrowed = !!preview && chosen.length < preview.files.length;
 
   function confirm() {
@@ -39,7 +39,7 @@ export function UndoDialog({ target, onNarrow, onDone, onClose }: Props) {
   else if (preview && !narrowed && !isEmpty(preview)) label = `Undo ${amount(preview)}`;
 
   const tick = ({ key, path }: rewind.File) => (
-    <input type="checkbox" aria-label={`Include ${path}`} checked={!spared.has(key)} onChange={() => setSpared(spared.symmetricDifference(new Set([key])))} />
+    <input type="checkbox" aria-label={`Include ${path}`} checked={spared[key] !== true} onChange={(event) => setSpared({ ...spared, [key]: !event.target.checked })} />
   );
   return (
     <Dialog
