@@ -13,6 +13,9 @@ import (
 // maxParserFrames is far more stack than MaxNesting levels take.
 const maxParserFrames = 4000
 
+// deepestTree bounds chains, such as a long sum, that are parsed in a loop but walked by recursion.
+const deepestTree = 2 * MaxCommands
+
 type parser struct {
 	*syntax.Parser
 	text  strings.Reader
@@ -44,15 +47,15 @@ func parse(text string) (*syntax.File, error) {
 		return nil, err
 	}
 	parsers.Put(p)
-	if strings.Contains(text, "\\\n") && strings.Contains(text, "#") {
-		err = checkComments(file)
+	if len(text) > deepestTree || strings.Contains(text, "\\\n") && strings.Contains(text, "#") {
+		err = checkTree(file)
 	}
 	return file, err
 }
 
-// checkComments rejects a comment that ends in a backslash. The parser joins the
-// next line to the command before it, and a shell runs that line by itself.
-func checkComments(file *syntax.File) (err error) {
+// checkTree rejects a tree that is too deep, and a comment that ends in a backslash: the
+// parser joins the next line to the command before it, and a shell runs that line by itself.
+func checkTree(file *syntax.File) (err error) {
 	depth := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if node == nil {
@@ -61,7 +64,7 @@ func checkComments(file *syntax.File) (err error) {
 		}
 		if comment, ok := node.(*syntax.Comment); ok && strings.HasSuffix(comment.Text, "\n") {
 			err = errors.New("a comment ends in a backslash")
-		} else if depth > 2*MaxCommands {
+		} else if depth > deepestTree {
 			err = errNesting
 		}
 		if err == nil {

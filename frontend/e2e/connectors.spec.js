@@ -149,8 +149,10 @@ test("the HTTP side is off until it is turned on, and a key is shown once", asyn
   await page.getByRole("textbox", { name: "its own key" }).fill("Zed");
   await button(page, "Make a key").click();
   const keys = button(page, /^Revoke the key/);
-  await expect(keys).toHaveText(["Revoke", "Revoke"]);
-  await doubleClick(page, button(page, "Revoke the key of Cursor"), () => expect(keys).toHaveCount(1));
+  await expect(keys).toHaveCount(2);
+  await button(page, "Revoke the key of Cursor").click();
+  expect(await status()).toBe(200);
+  await doubleClick(page, button(page.getByRole("dialog"), "Revoke"), () => expect(keys).toHaveCount(1));
   await expectAccessible(page);
   await expect(button(page, "Revoke the key of Zed")).toBeVisible();
   await expect(page.getByText("Authorization: Bearer")).toHaveCount(0);

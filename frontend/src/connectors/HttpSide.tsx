@@ -3,6 +3,7 @@ import { useState } from "react";
 import { HTTP, NewKey, RevokeKey, SetHTTP } from "../../wailsjs/go/desktop/Connectors";
 import { useChange, useLive } from "../backend";
 import { ago } from "../format";
+import { Dialog } from "../ui/Dialog";
 import { Checkbox, TextField } from "../ui/fields";
 import { Problem, Section } from "../ui/Page";
 import { useNow } from "../ui/useNow";
@@ -15,11 +16,17 @@ export function HttpSide() {
   const turn = useChange(SetHTTP);
   const make = useChange(() => NewKey(name, folder));
   const revoke = useChange(RevokeKey);
+  const [revoking, setRevoking] = useState<{ id: string; name: string }>();
   const now = useNow();
 
   function clear() {
     setName("");
     setFolder("");
+  }
+
+  function revoked() {
+    make.reset();
+    setRevoking(undefined);
   }
 
   const lead = (
@@ -47,8 +54,8 @@ export function HttpSide() {
                     </p>
                   </div>
                   <span className="muted small">Made {ago(key.createdAt, now)}</span>
-                  <button className="button" aria-label={`Revoke the key of ${key.name}`} onClick={() => revoke.mutate(key.id, { onSuccess: make.reset })}>
-                    Revoke
+                  <button className="button" aria-label={`Revoke the key of ${key.name}`} onClick={() => setRevoking(key)}>
+                    Revoke…
                   </button>
                 </li>
               ))}
@@ -65,7 +72,18 @@ export function HttpSide() {
             <TextField label="Project folder, whose rules its calls follow" className="mono" placeholder="None, or a path such as ~/code/app" value={folder} onChange={setFolder} />
             <button className="button">Make a key</button>
           </form>
-          <Problem error={make.error ?? revoke.error} />
+          <Problem error={make.error} />
+          {revoking && (
+            <Dialog
+              title={`Revoke the key of ${revoking.name}?`}
+              description="Its sessions and waiting cards end. A key cannot be brought back, so that client would need a new one."
+              confirm="Revoke"
+              danger
+              change={revoke}
+              onConfirm={() => revoke.mutate(revoking.id, { onSuccess: revoked })}
+              onClose={() => setRevoking(undefined)}
+            />
+          )}
         </>
       )}
     </Section>
