@@ -8,6 +8,9 @@ type Caller struct {
 	Agent string `json:"agent"`
 	// Session tells one agent's conversations apart.
 	Session string `json:"session,omitempty"`
+	// Name is the session's title. Without one, it is looked for in Transcript, the agent's own file of the session.
+	Name       string `json:"name,omitempty"`
+	Transcript string `json:"transcript,omitempty"`
 	// Call tells a session's calls apart, so that a card can be shown beside its own.
 	Call string `json:"call,omitempty"`
 	// Process, if set, is the process whose life the session shares.

@@ -61,7 +61,9 @@ type Part struct {
 	// Lost is set when it may run in yet another, which is settled only then.
 	Folders []string
 	Lost    bool
-	Paths   []Path
+	// Remote is set when it runs on another machine or in a container, so that its paths may not be ours.
+	Remote bool
+	Paths  []Path
 	// Unseen completes "It …" when not all that the part reaches could be looked at in time.
 	Unseen string
 	// Hosts are the lower-case names of the hosts that the part contacts.

@@ -125,6 +125,7 @@ func (t *toolCall) absolute(path string) string {
 // readCommandHook reads the envelope that Claude Code, Codex and Gemini CLI share.
 func (t *toolCall) readCommandHook(payload object) {
 	t.Caller.Session = optional[string](t, payload, "session_id")
+	_ = json.Unmarshal(payload["transcript_path"], &t.Caller.Transcript) // it only names the session
 	t.setFolder(optional[string](t, payload, "cwd"))
 	// Editors that load Claude Code's settings spell its events with a small first letter.
 	switch event := optional[string](t, payload, "hook_event_name"); strings.ToLower(event) {

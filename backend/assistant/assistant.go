@@ -44,7 +44,7 @@ func (j *Job) isRoutine() bool { return j.Conversation.RoutineID != "" }
 
 // Caller is how the gate knows the job.
 func (j *Job) Caller() action.Caller {
-	return action.Caller{Agent: j.Agent, Session: j.Conversation.ID, Folder: j.Conversation.Folder, Workspace: j.Conversation.Workspace}
+	return action.Caller{Agent: j.Agent, Session: j.Conversation.ID, Name: j.Conversation.Title, Folder: j.Conversation.Folder, Workspace: j.Conversation.Workspace}
 }
 
 // Runner runs conversations, each at most once at a time.

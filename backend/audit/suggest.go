@@ -60,6 +60,15 @@ func (l *Log) Suggestions(who judge.Identity, memory *judge.Memory) ([]Suggestio
 	return suggestions, err
 }
 
+// Pattern returns the Allow pattern for the family that some commands belong to, or "" if there is none.
+func Pattern(commands [][]string) string {
+	stems := make([][]string, len(commands))
+	for i, words := range commands {
+		stems[i] = stem(words)
+	}
+	return generalize(stems)
+}
+
 // stem goes on past a word that names nothing yet, so that each of "npm run"'s scripts is a family of its own.
 func stem(words []string) []string {
 	n := len(present.Stem(words))

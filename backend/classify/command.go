@@ -144,6 +144,7 @@ func (c *command) run(words []word, argv []string) {
 		}
 	}
 	c.situate(&c.part, c.inner.onThisMachine())
+	c.part.Remote = c.inner.remote && (!c.innermost.Remote || len(c.wrappers) > 0)
 	c.followPrinted()
 	c.readScripts(argv)
 	c.key.addDigest('s', c.inner.settings)

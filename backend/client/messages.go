@@ -108,6 +108,9 @@ type Check struct {
 	Line   int         `json:"line"`
 	Source string      `json:"source"`
 	Parts  []CheckPart `json:"parts"`
+	// Title and Evidence are what a card would show, with secrets redacted. Title is set only for what would ask.
+	Title    string           `json:"title,omitempty"`
+	Evidence *action.Evidence `json:"evidence,omitempty"`
 }
 
 // CheckPart is the verdict on one part of an action.

@@ -17,7 +17,9 @@ type NeedsYou struct{ app *App }
 type Waiting struct {
 	ID     string `json:"id"`
 	Digest string `json:"digest"`
-	Title  string `json:"title"`
+	// Edition is that of the card's findings.
+	Edition string `json:"edition"`
+	Title   string `json:"title"`
 	// Session and Call are as on the card.
 	Session string `json:"session"`
 	Call    string `json:"call"`
@@ -28,7 +30,7 @@ func (n *NeedsYou) Waiting() []Waiting {
 	cards := n.app.service.Desk.Cards()
 	list := make([]Waiting, len(cards))
 	for i, card := range cards {
-		list[i] = Waiting{card.ID, card.Digest, card.Title, card.Session, card.Call}
+		list[i] = Waiting{card.ID, card.Digest, card.Edition, card.Title, card.Session, card.Call}
 	}
 	return list
 }
@@ -42,6 +44,18 @@ func (n *NeedsYou) Card(id string) (*present.Card, error) {
 	}
 	return nil, gate.ErrEnded
 }
+
+// Findings returns what a card has gained while it waits, without the rest of it.
+func (n *NeedsYou) Findings(id string) (*present.Findings, error) {
+	card, err := n.Card(id)
+	if err != nil {
+		return nil, err
+	}
+	return &card.Findings, nil
+}
+
+// Widen makes one of the changes that a card offers, and lets that card run by it.
+func (n *NeedsYou) Widen(w gate.Widen) error { return n.app.service.Desk.Widen(w) }
 
 // Answer answers a card.
 func (n *NeedsYou) Answer(reply gate.Reply) error { return n.app.service.Desk.Answer(reply) }

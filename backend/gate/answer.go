@@ -36,6 +36,8 @@ func (*denial) Error() string { return "the user denied it" }
 // allow is any other answer, on its way to the request.
 type allow struct {
 	Reply
+	// widen, if set, takes the place of the answer.
+	widen func(*request) error
 	// rejected says why it was not taken, if the card goes on waiting.
 	rejected chan error
 }
@@ -46,20 +48,29 @@ func (d *Desk) Cards() []*present.Card { return d.g.queue.cards() }
 // Answer ends a card. The first answer wins. If the answer cannot be stored, an
 // allow releases nothing and the card goes on waiting.
 func (d *Desk) Answer(reply Reply) error {
+	if reply.Answer != action.AnswerDeny {
+		return d.send(allow{Reply: reply})
+	}
 	r := d.g.queue.find(reply.ID)
 	if r == nil {
 		return ErrEnded
 	}
-	if reply.Answer == action.AnswerDeny {
-		// Refusing is always safe, so it waits for nothing and is taken whatever has changed.
-		no := &denial{reply.Note}
-		r.stop(no)
-		if <-r.done; r.denied != no {
-			return ErrEnded
-		}
-		return nil
+	// Refusing is always safe, so it waits for nothing and is taken whatever has changed.
+	no := &denial{reply.Note}
+	r.stop(no)
+	if <-r.done; r.denied != no {
+		return ErrEnded
 	}
-	a := allow{reply, make(chan error, 1)}
+	return nil
+}
+
+// send hands an allow to its request, and returns what came of it.
+func (d *Desk) send(a allow) error {
+	r := d.g.queue.find(a.ID)
+	if r == nil {
+		return ErrEnded
+	}
+	a.rejected = make(chan error, 1)
 	select {
 	case r.allows <- a:
 	case <-r.done:
@@ -79,13 +90,14 @@ func (d *Desk) Answer(reply Reply) error {
 }
 
 // take judges a request again at the moment of release, and holds an allow to the result.
-func (r *request) take(ctx context.Context, reply Reply) (_ Outcome, ended bool, _ error) {
+func (r *request) take(ctx context.Context, reply allow) (_ Outcome, ended bool, _ error) {
 	// A rule or choice that came first settles the card.
 	if outcome, ended := r.reconsider(ctx); ended {
 		return outcome, true, endedBy(outcome)
 	}
 	r.look(ctx)
 	r.layOut(ctx)
+	r.recheck(ctx)
 	for {
 		r.decide(r.g.opts.Rules.Current())
 		e, settled := r.settle(ctx)
@@ -100,6 +112,8 @@ func (r *request) take(ctx context.Context, reply Reply) (_ Outcome, ended bool,
 		r.reword()
 		if card := r.card.Load(); reply.Digest != card.Digest {
 			return Outcome{}, false, ErrChanged
+		} else if reply.widen != nil {
+			return r.takeWidening(ctx, reply.widen)
 		} else if !card.Offered(reply.Answer) {
 			return Outcome{}, false, ErrNotOffered
 		}

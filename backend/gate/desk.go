@@ -13,7 +13,11 @@ import (
 	"byleave/backend/store"
 )
 
-const mostSessionsListed = 1000
+const (
+	mostSessionsListed = 1000
+	// mostRelabelled bounds the sessions whose files are looked at again because they are listed.
+	mostRelabelled = 20
+)
 
 // SessionInfo describes a live session. Times are Unix milliseconds.
 type SessionInfo struct {
@@ -23,6 +27,9 @@ type SessionInfo struct {
 	Mode      action.Mode `json:"mode"`
 	StartedAt int64       `json:"startedAt"`
 	HeardAt   int64       `json:"heardAt"`
+	// Name and Branch are fit to show, and empty where unknown. They follow a moment after a change.
+	Name   string `json:"name"`
+	Branch string `json:"branch"`
 }
 
 // Sessions returns the live sessions that were last heard from, newest first.
@@ -31,12 +38,16 @@ func (d *Desk) Sessions() []SessionInfo {
 	list := []SessionInfo{}
 	for _, s := range d.g.sessions.all() {
 		project := cmp.Or(s.origin.Load(), &judge.Place{Project: s.folder}).Project
-		list = append(list, SessionInfo{s.id, s.agent, project, s.terms.Load().mode, s.started.UnixMilli(), s.lastHeard.Load()})
+		label := s.label.get()
+		list = append(list, SessionInfo{s.id, s.agent, project, s.terms.Load().mode, s.started.UnixMilli(), s.lastHeard.Load(), label.name, label.branch})
 	}
 	slices.SortFunc(list, func(a, b SessionInfo) int { return cmp.Compare(b.HeardAt, a.HeardAt) })
 	list = list[:min(len(list), mostSessionsListed)]
 	for i := range list {
 		list[i].Agent = present.Brief(list[i].Agent, audit.NameLimit)
+		if s := d.g.sessions.find(list[i].ID); s != nil && i < mostRelabelled {
+			d.g.relabel(s)
+		}
 	}
 	slices.SortFunc(list, func(a, b SessionInfo) int {
 		return cmp.Or(cmp.Compare(b.StartedAt, a.StartedAt), cmp.Compare(a.ID, b.ID))

@@ -31,6 +31,8 @@ type Options struct {
 	Home, DataDir string
 	// Unattended refuses what would ask, because nobody could answer.
 	Unattended bool
+	// Restorable, if set, tells cards what Undo could not bring back. It is called often, and must be quick.
+	Restorable func(project string, paths []string) (missing []string, obstacle string)
 	// Changed fires when anything that the person sees changes.
 	Changed *watch.Signal
 }
@@ -46,6 +48,9 @@ type Gate struct {
 	remotes  remoteCache
 	// stalled counts the looks at the file system that were given up on, and have not returned.
 	stalled atomic.Int32
+	// gathering holds a token for each gathering of evidence that is under way.
+	gathering chan struct{}
+	sandbox   atomic.Pointer[sandboxTest]
 }
 
 // Desk is the person's door.
@@ -55,7 +60,7 @@ type Desk struct {
 
 // New opens a gate.
 func New(opts Options) (*Gate, *Desk) {
-	g := &Gate{opts: opts, sessions: sessions{byID: map[string]*Session{}}}
+	g := &Gate{opts: opts, sessions: sessions{byID: map[string]*Session{}}, gathering: make(chan struct{}, mostGathering)}
 	return g, &Desk{g}
 }
 

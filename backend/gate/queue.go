@@ -51,6 +51,12 @@ func (q *queue) all() []*request {
 	return slices.Clone(q.waiting)
 }
 
+func (q *queue) length() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.waiting)
+}
+
 func (q *queue) find(id string) *request {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -104,6 +104,7 @@ func (g *Gate) admit(ctx context.Context, req *Request, startSession bool) (*req
 	}
 	if startSession {
 		r.session.lastHeard.Store(r.arrived.UnixMilli())
+		g.hear(r.session, req)
 	}
 	terms := r.session.terms.Load()
 	if r.look(ctx); terms.open {

@@ -40,6 +40,7 @@ type Session struct {
 	origin    atomic.Pointer[judge.Place]
 	lastHeard atomic.Int64
 	waiting   atomic.Int32
+	label     labeller
 }
 
 // terms are what the person has settled for a session. They are replaced, never changed.

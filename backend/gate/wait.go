@@ -27,6 +27,9 @@ type waiter struct {
 	subject *present.Subject
 	expires time.Time
 	card    atomic.Pointer[present.Card]
+	dossier
+	// containable is set once a self-test has shown that the sandbox holds.
+	containable bool
 
 	allows chan allow
 	nudge  chan struct{}
@@ -45,6 +48,7 @@ func (r *request) wait(ctx context.Context) (outcome Outcome) {
 	r.waiter = &waiter{expires: r.deadline(), allows: make(chan allow), nudge: make(chan struct{}, 1), stop: stop, done: make(chan struct{})}
 	defer close(r.done)
 	r.layOut(ctx)
+	r.openDossier()
 	r.reword()
 	if !r.g.queue.add(r) {
 		r.card.Store(nil)
@@ -57,16 +61,31 @@ func (r *request) wait(ctx context.Context) (outcome Outcome) {
 	if r.OnWait != nil {
 		r.OnWait()
 	}
+	r.gatherLater(ctx)
+	var sandbox *sandboxTest
+	var tested <-chan struct{}
+	if r.card.Load().Ordinary && r.Tool == nil {
+		sandbox = r.g.testSandbox()
+		tested = sandbox.done
+	}
 	// A connector's facts may have changed before there was a card to nudge.
 	outcome, ended := r.reconsider(ctx)
 	for !ended {
 		select {
 		case a := <-r.allows:
-			if outcome, ended, r.refusal = r.take(ctx, a.Reply); !ended {
+			if outcome, ended, r.refusal = r.take(ctx, a); !ended {
 				a.rejected <- r.refusal
 				r.refusal = nil
 			}
 			continue
+		case found := <-r.arriving:
+			r.note(found)
+			r.reword()
+		case <-r.due:
+			r.gatherLater(ctx)
+		case <-tested:
+			r.containable, tested = sandbox.holds, nil
+			r.reword()
 		case <-r.state.Replaced():
 		case <-r.nudge:
 		case <-ctx.Done():
@@ -132,14 +151,21 @@ func (r *request) reword() {
 	q := &present.Question{
 		ID: r.id, Caller: r.Caller, Project: r.project(), Organization: r.state.Organization.Name, Expires: r.expires,
 		Action: &r.Action, Subject: r.subject, Reason: r.decision.Reason, Answers: r.decision.Answers, ByMode: r.decision.Line == judge.LineMode,
-		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn,
+		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn, Parts: r.questionParts(), Contained: r.decision.Contained, Outside: r.decision.Outside,
+		Folder: r.folder(), SessionName: r.shown.name, Branch: r.shown.branch, Stakes: r.shown.stakes, Revision: r.revision, Widenable: r.widenings(),
 	}
+	card, old := present.NewCard(q), r.card.Load()
+	if old == nil || old.Digest != card.Digest || old.Edition != card.Edition {
+		if r.card.Store(card); old != nil {
+			r.g.opts.Changed.Notify()
+		}
+	}
+}
+
+func (r *request) questionParts() (parts []present.QuestionPart) {
 	for i, ruling := range r.decision.Parts {
 		part := &r.finding.parts[i]
-		q.Parts = append(q.Parts, present.QuestionPart{Part: &part.Part, Project: part.Project, Asks: ruling.Verdict == action.Ask})
+		parts = append(parts, present.QuestionPart{Part: &part.Part, Project: part.Project, Asks: ruling.Verdict == action.Ask})
 	}
-	card := present.NewCard(q)
-	if old := r.card.Swap(card); old != nil && old.Digest != card.Digest {
-		r.g.opts.Changed.Notify()
-	}
+	return parts
 }

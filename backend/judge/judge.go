@@ -47,6 +47,8 @@ type Decision struct {
 	// Contained is set for a command that may run only in Byleave's sandbox, with the files in Hidden hidden.
 	Contained bool
 	Hidden    []string
+	// Outside is set for a command that would run outside the sandbox, though Contained is among its modes.
+	Outside bool
 }
 
 // hearing is a case before the rules.
@@ -69,7 +71,7 @@ func Decide(c *Case, s *Snapshot) Decision {
 	}
 	s.Workspaces.bind(&session, &c.Origin)
 	h.containment = h.contain()
-	d := Decision{Parts: make([]Ruling, len(c.Parts)), Contained: h.hides}
+	d := Decision{Parts: make([]Ruling, len(c.Parts)), Contained: h.hides, Outside: h.outside != ""}
 	lead := 0
 	for i := range c.Parts {
 		d.Parts[i] = h.decidePart(&c.Parts[i], s.Workspaces.bindPart(session, &c.Parts[i]))
@@ -189,7 +191,7 @@ func (d Decision) Equal(other Decision) bool {
 	same := func(a, b Ruling) bool {
 		return a.Verdict == b.Verdict && a.Reason == b.Reason && slices.Equal(a.Answers, b.Answers)
 	}
-	return d.Contained == other.Contained && same(d.Ruling, other.Ruling) && slices.EqualFunc(d.Parts, other.Parts, same)
+	return d.Contained == other.Contained && d.Outside == other.Outside && same(d.Ruling, other.Ruling) && slices.EqualFunc(d.Parts, other.Parts, same)
 }
 
 // Unvouched says what a case that runs unasked does by its mode alone.

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -18,25 +19,30 @@ const SettleTime = 400 * time.Millisecond
 
 // Card is everything that a person sees before answering. It never changes:
 // when the facts do, a card with another Digest takes its place.
+// When only its Findings do, that card has the same Digest and another Edition.
 type Card struct {
 	ID string `json:"id"`
-	// Digest covers the rest of the card. An answer must name it.
+	// Digest covers the rest of the card, except its Findings. An answer must name it.
 	Digest string `json:"digest"`
-	Title  string `json:"title"`
-	Agent  string `json:"agent"`
+	Findings
+	Agent string `json:"agent"`
 	// Session and Call are the caller's own names for where the request came from.
 	Session      string `json:"session"`
 	Call         string `json:"call"`
 	Project      string `json:"project"`
 	ProjectName  string `json:"projectName"`
 	Organization string `json:"organization"`
+	// Folder is where the request was made.
+	Folder string `json:"folder"`
 
 	Class action.Class `json:"class"`
 	Risk  string       `json:"risk"`
 	// Ordinary is set for a write that asks only because of the mode.
 	Ordinary bool   `json:"ordinary"`
 	Reason   string `json:"reason"`
-	Purpose  string `json:"purpose"`
+	// Sandbox says on which side of the sandbox a command would run, where there is one.
+	Sandbox string `json:"sandbox"`
+	Purpose string `json:"purpose"`
 	// ExpiresAt is in Unix milliseconds.
 	ExpiresAt int64 `json:"expiresAt"`
 
@@ -49,6 +55,18 @@ type Card struct {
 	// ConnectFirst is set while the connector needs its sign-in; only Deny is on offer.
 	ConnectFirst bool    `json:"connectFirst"`
 	Offers       []Offer `json:"offers"`
+}
+
+// Findings are what a card gains while it waits, without becoming another card.
+type Findings struct {
+	// Edition tells one state of them from another.
+	Edition     string `json:"edition"`
+	Title       string `json:"title"`
+	SessionName string `json:"sessionName"`
+	Branch      string `json:"branch"`
+	// Evidence is set from the start on a card that will have any, so that room can be kept for it.
+	Evidence  *action.Evidence `json:"evidence"`
+	Widenings []Widening       `json:"widenings"`
 }
 
 // CardPart is one part of a chain or patch.
@@ -81,6 +99,15 @@ type Question struct {
 	ByMode       bool
 	ToolChange   string
 	ConnectFirst bool
+	// Contained is set for a command that would run in the sandbox, and Outside for one that would leave it.
+	Contained, Outside bool
+
+	// SessionName and Branch are fit to show already.
+	Folder, SessionName, Branch string
+	Stakes                      *action.Stakes
+	// Revision counts the times that the stakes have grown while it waited.
+	Revision  int
+	Widenable Widenable
 }
 
 // QuestionPart is a part of the action, with the project where it acts.
@@ -112,7 +139,12 @@ func NewCard(q *Question) *Card {
 	for _, part := range q.Parts {
 		card.Class = action.Stricter(card.Class, part.Class)
 	}
-	card.Risk = risks[card.Class]
+	card.Risk, card.Folder = risks[card.Class], EscapeLine(q.Folder)
+	if q.Contained {
+		card.Sandbox = "runs inside the sandbox"
+	} else if q.Outside {
+		card.Sandbox = "runs outside the sandbox"
+	}
 	if q.ConnectFirst {
 		card.Reason = "This connector needs you to sign in. The request is then judged afresh."
 	}
@@ -137,16 +169,34 @@ func NewCard(q *Question) *Card {
 			card.Risk = HighRisk
 		}
 		// A link that now leads elsewhere makes it another action, though it reads the same.
-		_, _ = fmt.Fprintln(hash, part.Key, part.Paths, part.Folders, part.Project)
+		_, _ = fmt.Fprintln(hash, part.Key, part.Paths, part.Folders, part.Project, part.Scripts, q.Revision)
 	}
-	card.Title = Title(q.Caller.Agent, q.Action, asking)
 	slices.Sort(projects)
 	card.Offers = offers(q, card, coverage(asking), strings.Join(slices.Compact(projects), " and "))
 
 	hash.Write(q.Subject.digest[:])
 	_ = json.NewEncoder(hash).Encode(card) // plain data always encodes, and a hash takes any write
 	card.Digest, card.Subject = hex.EncodeToString(hash.Sum(nil)), q.Subject
+	card.Findings = findings(q, card.Ordinary)
 	return card
+}
+
+func findings(q *Question, ordinary bool) Findings {
+	stakes := cmp.Or(q.Stakes, &action.Stakes{})
+	f := Findings{
+		Title: Title(q.Caller.Agent, q.Action, q.Parts, stakes), SessionName: q.SessionName, Branch: q.Branch,
+		Evidence: NewEvidence(q.Action, q.Parts, stakes, false), Widenings: []Widening{},
+	}
+	if f.Evidence != nil && q.Revision > 0 {
+		f.Evidence.Summary = "Changed while it waited · " + f.Evidence.Summary
+	}
+	if ordinary {
+		f.Widenings = widenings(q.Widenable, q.Project)
+	}
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(f) // as for the card
+	f.Edition = hex.EncodeToString(hash.Sum(nil)[:8])
+	return f
 }
 
 func offers(q *Question, card *Card, covered, projects string) []Offer {

@@ -11,7 +11,7 @@ import (
 type Notice struct {
 	Title, Body string
 	// Answerable is set when the notice shows the whole action and that is an
-	// ordinary write. Only then may it offer to allow.
+	// ordinary write whose evidence warns of nothing. Only then may it offer to allow.
 	Answerable bool
 }
 
@@ -53,5 +53,5 @@ func NewNotice(card *Card) Notice {
 	if utf8.RuneCountInString(body) > noticeCharacters {
 		body = string([]rune(body)[:noticeCharacters]) + "…"
 	}
-	return Notice{Title: card.Title, Body: body, Answerable: card.Ordinary && body == whole && len(s.Diffs) == 0}
+	return Notice{Title: card.Title, Body: body, Answerable: card.Ordinary && body == whole && len(s.Diffs) == 0 && (card.Evidence == nil || !card.Evidence.Warns && !card.Evidence.Pending)}
 }

@@ -20,17 +20,40 @@ var toolVerbs = strings.Fields(`add append apply approve archive assign cancel c
 
 const nameLimit = 60
 
-// Title says in one plain line who wants to do what. asking holds the parts that need the answer.
-func Title(agent string, a *action.Action, asking []action.Part) string {
-	return Brief(agent, nameLimit) + " wants to " + Brief(intent(a, asking), 2*nameLimit)
+// SessionName makes a session's title, or its task, fit to show.
+func SessionName(text string) string {
+	return Brief(strings.Join(strings.Fields(Clip(text, 4096)), " "), nameLimit)
 }
 
-func intent(a *action.Action, asking []action.Part) string {
+// BranchName makes a branch's name fit to show.
+func BranchName(branch string) string { return EscapeLine(Clip(branch, nameLimit)) }
+
+// Title says in one plain line who wants to do what.
+func Title(agent string, a *action.Action, parts []QuestionPart, stakes *action.Stakes) string {
+	what := intent(a, parts, stakes)
+	if i := slices.IndexFunc(parts, func(p QuestionPart) bool { return p.Asks && p.Private }); i >= 0 && !strings.Contains(what, secretName(parts[i].Part)) {
+		what += ", which reads " + secretName(parts[i].Part)
+	}
+	return Brief(agent, nameLimit) + " wants to " + Brief(what, 2*nameLimit)
+}
+
+// secretName is the file or the variable that a private read shows.
+func secretName(p *action.Part) string {
+	if len(p.Paths) > 0 {
+		return filepath.Base(p.Text)
+	}
+	return Clip(p.Text, nameLimit)
+}
+
+func intent(a *action.Action, parts []QuestionPart, stakes *action.Stakes) string {
 	switch a.Kind {
 	case action.KindTool:
+		if len(parts) > 0 && len(parts[0].Operations) > 0 {
+			return toolIntent(a.Connector, parts[0].Operations[0]) + andOthers(len(parts[0].Operations)-1)
+		}
 		return toolIntent(a.Connector, a.Tool.Name)
 	case action.KindCommand:
-		return commandIntent(asking)
+		return commandIntent(parts, stakes)
 	case action.KindRead, action.KindEdit:
 		return fileIntent(a.Files)
 	case action.KindFetch:
@@ -64,29 +87,90 @@ func toolIntent(connector, tool string) string {
 	return verb + " a " + object + place
 }
 
-// commandIntent names the most serious of the commands that ask.
-func commandIntent(asking []action.Part) string {
+func andOthers(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(", and %d more", n)
+}
+
+// commandIntent says what the most serious of the commands that ask would do.
+func commandIntent(parts []QuestionPart, stakes *action.Stakes) string {
+	gravity := func(i int) int {
+		rank := 2 * parts[i].Class.Rank()
+		if parts[i].Private || parts[i].Outward && parts[i].Class == action.Write {
+			rank = 2*action.Write.Rank() + 1
+		}
+		return rank
+	}
+	var asking []int
+	for i := range parts {
+		if parts[i].Asks {
+			asking = append(asking, i)
+		}
+	}
 	if len(asking) == 0 {
 		return "run a command"
 	}
-	lead := slices.MaxFunc(asking, func(a, b action.Part) int { return a.Class.Rank() - b.Class.Rank() })
+	index := slices.MaxFunc(asking, func(a, b int) int { return gravity(a) - gravity(b) })
+	lead, others := parts[index].Part, len(asking)-1
+	if lead.Private {
+		return "read " + secretName(lead) + andOthers(others)
+	}
+	if lead.Flash != nil {
+		return lead.Flash.Operation + " a device" + andOthers(others)
+	}
+	if script := scriptNamed(lead); script != "" {
+		return "run the script " + script + andOthers(others)
+	}
+	if what, covered := consequence(lead, index, stakes); what != "" {
+		if slices.ContainsFunc(asking, func(i int) bool { _, found := slices.BinarySearch(covered, i); return !found }) {
+			what += ", and do more"
+		}
+		return what
+	}
 	var stem []string
 	if len(lead.Spellings) > 0 {
-		stem = Stem(lead.Spellings[0])
+		words := lead.Spellings[0]
+		if stem = Stem(words); len(stem) == 2 && len(words) > 2 && stem[1] == "run" && words[2] != action.UnknownWord && !strings.HasPrefix(words[2], "-") {
+			stem = words[:3]
+		}
 	}
-	intent := "run " + strings.Join(stem, " ")
-	switch {
-	case lead.Private:
-		intent = "read " + filepath.Base(lead.Text)
-	case lead.Flash != nil:
-		intent = lead.Flash.Operation + " a device"
-	case len(stem) == 0 || stem[0] == action.UnknownWord:
+	if len(stem) == 0 || stem[0] == action.UnknownWord {
 		return "run a command"
 	}
-	if len(asking) > 1 {
-		intent += fmt.Sprintf(", and %d more", len(asking)-1)
+	return "run " + strings.Join(stem, " ") + andOthers(others)
+}
+
+// consequence words what a part would lose or push, and returns the parts that those words cover.
+func consequence(lead *action.Part, index int, stakes *action.Stakes) (what string, covered []int) {
+	for i := range stakes.Pushes {
+		if push := &stakes.Pushes[i]; push.Part == index {
+			return pushIntent(push), []int{index}
+		}
 	}
-	return intent
+	for i := range stakes.Losses {
+		if loss := &stakes.Losses[i]; slices.Contains(loss.Parts, index) && (lead.Class == action.Destructive || lead.Cleanup) {
+			return lossIntent(loss, stakes.Pending), loss.Parts
+		}
+	}
+	return "", nil
+}
+
+// scriptNamed returns the package script or the file that a command runs by name, or "".
+func scriptNamed(p *action.Part) string {
+	for _, script := range p.Scripts {
+		name, file, inFile := strings.Cut(script.Name, " in ")
+		if inFile && filepath.Base(file) != "package.json" {
+			continue // "make test" says it better
+		}
+		for _, words := range p.Spellings {
+			if words[0] != "git" && slices.ContainsFunc(words, func(word string) bool { return word == name || !inFile && filepath.Base(word) == filepath.Base(name) }) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // subcommandPrograms are programs whose name alone says too little.
@@ -120,6 +204,8 @@ func fileIntent(files []action.File) string {
 func Label(p *action.Part) string {
 	const limit = 400
 	switch {
+	case p.Kind == action.KindTool && len(p.Operations) > 0:
+		return Brief(p.Connector+" / "+p.Tool+" ("+strings.Join(p.Operations, ", ")+")", limit)
 	case p.Kind == action.KindTool:
 		return Brief(p.Connector+" / "+p.Tool, limit)
 	case p.Kind == action.KindFetch && len(p.Hosts) > 0:

@@ -13,6 +13,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/gate"
+	"byleave/backend/present"
 	"byleave/backend/rpc"
 )
 
@@ -67,6 +68,12 @@ func readAction(line []byte, folder string) (a action.Action, err error) {
 func describe(check *client.Check) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s (%s): %s", check.Verdict, check.Class, check.Reason)
+	if check.Title != "" {
+		fmt.Fprintf(&text, "\ncard: %s", check.Title)
+	}
+	if check.Contained {
+		text.WriteString("\nIt would run inside the sandbox.")
+	}
 	if len(check.Answers) > 0 {
 		fmt.Fprintf(&text, "\nanswers: %s", strings.Trim(fmt.Sprint(check.Answers), "[]"))
 	}
@@ -74,6 +81,9 @@ func describe(check *client.Check) string {
 		if len(check.Parts) > 1 {
 			fmt.Fprintf(&text, "\n  %-6s  %-11s  %s", part.Verdict, part.Class, part.Text)
 		}
+	}
+	if check.Evidence != nil {
+		text.WriteString("\n\n" + strings.Join(present.EvidenceLines(check.Evidence, func(line ...string) string { return line[0] }), "\n"))
 	}
 	return text.String()
 }

@@ -37,9 +37,17 @@ func (m *model) answerKey(key string) {
 	case "up":
 		m.cursor = max(m.cursor-1, 0)
 	case "down":
-		m.cursor = min(m.cursor+1, len(card.Offers)-1)
+		m.cursor = min(m.cursor+1, len(choices(card))-1)
 	case "enter":
-		m.answer(card, card.Offers[m.cursor], "")
+		if m.cursor < len(card.Offers) {
+			m.answer(card, card.Offers[m.cursor], "")
+		} else {
+			m.widen(card, card.Widenings[m.cursor-len(card.Offers)])
+		}
+	case "e":
+		if card.Evidence != nil && !card.Evidence.Pending {
+			m.print(renderEvidence(card.Evidence))
+		}
 	case "n", "esc":
 		m.answer(card, card.Offers[0], "")
 	case "d":
@@ -67,9 +75,32 @@ func (m *model) answerKey(key string) {
 
 func (m *model) answer(card *present.Card, offer present.Offer, note string) {
 	err := m.service.Desk.Answer(gate.Reply{ID: card.ID, Digest: card.Digest, Answer: offer.Answer, Note: note})
-	m.report(err, "→ "+offer.Label)
-	if err == nil && m.card == card {
+	m.answered(card, err, offer.Label)
+}
+
+func (m *model) answered(card *present.Card, err error, how string) {
+	m.report(err, "→ "+how)
+	if err == nil && m.card != nil && m.card.ID == card.ID {
 		m.card = nil
+	}
+}
+
+// widen asks for a confirmation, after the pattern if there is one to edit.
+func (m *model) widen(card *present.Card, w present.Widening) {
+	confirm := func(pattern string) {
+		what := strings.TrimSuffix(w.Label, "…")
+		if w.Mode == "" {
+			what = "Allow the pattern " + present.EscapeLine(pattern)
+		}
+		m.prompt = &prompt{label: what + "? (y/n) ", confirm: true, submit: func(string) {
+			m.answered(card, m.service.Desk.Widen(gate.Widen{ID: card.ID, Digest: card.Digest, Mode: w.Mode, Pattern: pattern}), what)
+		}}
+	}
+	m.print(bold.Render(w.Question) + " " + w.Consequence)
+	if w.Mode == "" {
+		m.prompt = &prompt{label: "Pattern (Enter goes on, Esc cancels): ", text: w.Pattern, submit: confirm}
+	} else {
+		confirm("")
 	}
 }
 

@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func renderCard(card *present.Card) string {
 		risk = danger
 	}
 	s := card.Subject
-	lines = append(lines, bold.Render(card.Title), risk.Render(card.Risk)+" · "+card.Reason)
+	lines = append(lines, bold.Render(card.Title), facts(risk.Render(card.Risk), card.Sandbox, card.Reason))
 	if s.Kind == action.KindTool {
 		field("Tool", s.Connector+" / "+s.Tool)
 	}
@@ -86,9 +87,53 @@ func renderDiff(text string) []string {
 	return lines
 }
 
+func facts(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(fact string) bool { return fact == "" }), " · ")
+}
+
+// renderFindings lays out what arrives after a card is printed, under the title that it was printed with.
+func renderFindings(card *present.Card, printedTitle string, width int) (lines []string) {
+	add := func(style lipgloss.Style, text string) {
+		for line := range strings.Lines(style.Width(max(0, width-2)).Render(text)) {
+			lines = append(lines, faint.Render("│")+" "+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	if card.Title != printedTitle {
+		add(bold, card.Title)
+	}
+	name := card.SessionName
+	if name != "" {
+		name = "“" + name + "”"
+	}
+	if session := facts(name, card.Branch, card.Folder); session != "" {
+		add(faint, session)
+	}
+	if e := card.Evidence; e != nil && e.Warns {
+		add(warning, e.Summary)
+	} else if e != nil {
+		add(lipgloss.NewStyle(), e.Summary)
+	}
+	return lines
+}
+
+func renderEvidence(e *action.Evidence) string {
+	bar := faint.Render("│") + " "
+	return bar + strings.Join(present.EvidenceLines(e, danger.Render), "\n"+bar)
+}
+
+// choices are what ↑ ↓ move through: the answers, and after them the widenings, which have no Answer.
+func choices(card *present.Card) []present.Offer {
+	all := slices.Clone(card.Offers)
+	for _, w := range card.Widenings {
+		all = append(all, present.Offer{Label: w.Label, Covers: w.Covers})
+	}
+	return all
+}
+
 func renderOffers(card *present.Card, cursor, others, width int) []string {
 	var lines []string
-	for i, offer := range card.Offers {
+	all := choices(card)
+	for i, offer := range all {
 		line := fmt.Sprintf("  %1s  %s", shortcuts(card)[offer.Answer], offer.Label)
 		if i == cursor {
 			line = bold.Render("›" + line[1:])
@@ -98,11 +143,14 @@ func renderOffers(card *present.Card, cursor, others, width int) []string {
 	if card.ConnectFirst {
 		lines = append(lines, "  c  Connect first")
 	}
-	covers := card.Offers[cursor].Covers
-	if widest := card.Offers[len(card.Offers)-1]; !card.Offers[cursor].Answer.Remembers() && widest.Answer.Remembers() {
+	covers := all[cursor].Covers
+	if widest := card.Offers[len(card.Offers)-1]; cursor < len(card.Offers) && !all[cursor].Answer.Remembers() && widest.Answer.Remembers() {
 		covers = widest.Label + ": " + widest.Covers
 	}
 	hints := "↑ ↓ Enter choose · d deny with a note"
+	if card.Evidence != nil {
+		hints += " · e evidence"
+	}
 	if card.Subject.Exact != "" {
 		hints += " · j exact JSON"
 	}

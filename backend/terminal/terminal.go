@@ -51,6 +51,8 @@ type model struct {
 	cards   []*present.Card
 	// card is the one that keys answer.
 	card *present.Card
+	// printedTitle is the one that it had when it was printed.
+	printedTitle string
 	// drawing is set until the last card or question is on the screen, where it has been since shownAt.
 	drawing bool
 	shownAt time.Time
@@ -171,6 +173,8 @@ func (m *model) refresh() {
 			m.print(warning.Render("That request changed while it waited."))
 			m.show(m.cards[i])
 		}
+		// Its findings change nothing that keys depend on.
+		m.card, m.cursor = m.cards[i], min(m.cursor, len(choices(m.cards[i]))-1)
 		return
 	}
 	if m.card != nil {
@@ -188,6 +192,7 @@ func (m *model) position() int {
 
 func (m *model) show(card *present.Card) {
 	m.card, m.drawing, m.cursor, m.held = card, true, 0, false
+	m.printedTitle = card.Title
 	m.print(renderCard(card))
 }
 
@@ -221,7 +226,7 @@ func (m *model) View() tea.View {
 	case m.card != nil && m.drawing:
 		lines = append(lines, faint.Render("Drawing the card…"))
 	case m.card != nil:
-		lines = renderOffers(m.card, m.cursor, len(m.cards)-1, m.width)
+		lines = append(renderFindings(m.card, m.printedTitle, m.width), renderOffers(m.card, m.cursor, len(m.cards)-1, m.width)...)
 		if m.held {
 			lines = append(lines, warning.Render("That key may be held down. Wait a second, then press it again."))
 		}

@@ -14,8 +14,8 @@ import (
 // largestGitFile bounds the index and the list of packed branches.
 const largestGitFile = 16 << 20
 
-// gitFolders returns where git keeps a worktree's own data, and what all worktrees share.
-func (f *Finder) gitFolders(top string) (own, common string) {
+// GitFolders returns where git keeps a worktree's own data, and what all worktrees share.
+func (f *Finder) GitFolders(top string) (own, common string) {
 	own = filepath.Join(top, ".git")
 	own = cmp.Or(f.pointer(own, "gitdir: "), own)
 	return own, cmp.Or(f.pointer(filepath.Join(own, "commondir"), ""), own)
@@ -25,7 +25,7 @@ func (f *Finder) gitFolders(top string) (own, common string) {
 func (f *Finder) GitSettings(dir string) []action.Path {
 	files := []action.Path{f.Path(f.Home, ".gitconfig"), f.Path(f.Home, ".config/git/config")}
 	if _, top := f.Repository(dir); top != "" {
-		_, common := f.gitFolders(top)
+		_, common := f.GitFolders(top)
 		files = append(files, f.Path(common, "config"))
 	}
 	return files
@@ -37,7 +37,7 @@ func (f *Finder) LacksBranch(dir, branch string) bool {
 	if top == "" || !filepath.IsLocal(branch) || strings.ContainsAny(branch, "@"+action.UnknownWord) {
 		return false
 	}
-	_, common := f.gitFolders(top)
+	_, common := f.GitFolders(top)
 	if f.Exists(filepath.Join(common, "reftable")) || f.Exists(filepath.Join(common, "refs", "heads", branch)) {
 		return false
 	}
@@ -72,7 +72,7 @@ func (f *Finder) Untracked(path string) bool {
 }
 
 func (f *Finder) readIndex(top string) index {
-	own, common := f.gitFolders(top)
+	own, common := f.GitFolders(top)
 	file := filepath.Join(own, "index")
 	if !f.Exists(file) {
 		return index{known: true}

@@ -23,7 +23,7 @@ func (f *Finder) HookFolders(top string) []string {
 	if folders, known := f.hookFolders[top]; known {
 		return folders
 	}
-	own, common := f.gitFolders(top)
+	own, common := f.GitFolders(top)
 	folders, budget := []string{filepath.Join(common, "hooks")}, maxSettingsFiles
 	var read func(file string, sure bool)
 	read = func(file string, sure bool) {

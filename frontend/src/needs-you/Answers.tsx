@@ -1,11 +1,12 @@
 import { ChevronDown, MessageSquareText } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { useId, useRef } from "react";
+import { useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 
 import type { present } from "../../wailsjs/go/models";
 import { Connect } from "../connectors/Health";
 import { Menu } from "../ui/fields";
+import { Widen } from "./Widen";
 
 const modifier = navigator.userAgent.includes("Mac") ? { name: "Meta", sign: "⌘" } : { name: "Control", sign: "Ctrl" };
 const keys: Record<string, string> = { deny: "D", once: "Enter", always: "Shift+Enter" };
@@ -19,12 +20,20 @@ type Props = {
   onAnswer: (answer: string) => void;
 };
 
-/** Deny, Allow once, and the widest answer on offer with the narrower ones in its menu. */
+/** Deny, Allow once, and the widest answer on offer whose menu has the narrower ones and the ways to be asked less. */
 export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
   const [deny, once, ...remembering] = card.offers;
   const widest = remembering.pop();
   const coversId = useId();
   const noteField = useRef<HTMLInputElement>(null);
+
+  const [widening, setWidening] = useState<present.Widening>();
+  const widenings = card.widenings.map((offered) => (
+    <DropdownMenu.Item key={offered.label} className="menu-item stacked" onSelect={() => setWidening(offered)}>
+      <span>{offered.label}</span>
+      <span className="muted small">{offered.covers}</span>
+    </DropdownMenu.Item>
+  ));
 
   // Only this gives the field the focus. A reworded card comes with its note, and must not take it.
   function addNote() {
@@ -73,6 +82,17 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
         )}
         <span className="grow" />
         {card.connectFirst && <Connect name={card.subject?.connector ?? ""} label="Connect first" disabled={!settled} />}
+        {!widest && widenings.length > 0 && (
+          <Menu
+            trigger={
+              <button className="button quiet" aria-disabled={!settled}>
+                Ask less <ChevronDown size={14} aria-hidden />
+              </button>
+            }
+          >
+            {widenings}
+          </Menu>
+        )}
         {button(once)}
         {widest && (
           <span className="split">
@@ -91,11 +111,14 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
                     <span className="muted small">{offer.covers}</span>
                   </DropdownMenu.Item>
                 ))}
+                {widenings.length > 0 && <DropdownMenu.Separator className="menu-separator" />}
+                {widenings}
               </Menu>
             )}
           </span>
         )}
       </div>
+      {widening && <Widen card={card} widening={widening} onClose={() => setWidening(undefined)} />}
       {widest && (
         <p id={coversId} className="muted small covers">
           {widest.label} {widest.covers.replace(/^C/, "c")}

@@ -1,4 +1,4 @@
-import { Cable, Cpu, Eye, FilePen, Globe, type LucideIcon, Plug, SquareTerminal } from "lucide-react";
+import { Cable, Cpu, Eye, FilePen, GitBranch, Globe, type LucideIcon, Plug, SquareTerminal } from "lucide-react";
 import { use, useId, useRef, useState } from "react";
 
 import type { present } from "../../wailsjs/go/models";
@@ -6,6 +6,8 @@ import { Navigate } from "../frame/navigate";
 import { Facts } from "../ui/Page";
 import { useNow } from "../ui/useNow";
 import { Answers } from "./Answers";
+import { useFindings } from "./cards";
+import { Evidence } from "./Evidence";
 import { onShortcut, restFocus } from "./shortcuts";
 import { Subject } from "./Subject";
 import { useSettled } from "./useSettled";
@@ -24,7 +26,8 @@ type Props = {
   onAnswer: (answer: string) => void;
 };
 
-export function Card({ card, shift, ticked, onTick, note, onNote, onAnswer }: Props) {
+export function Card({ card: asRead, shift, ticked, onTick, note, onNote, onAnswer }: Props) {
+  const card = { ...asRead, ...useFindings(asRead) };
   const element = useRef<HTMLElement>(null);
   const settled = useSettled(element, shift);
   const navigate = use(Navigate);
@@ -45,13 +48,17 @@ export function Card({ card, shift, ticked, onTick, note, onNote, onAnswer }: Pr
           <Icon size={17} aria-hidden />
         </span>
         <div className="grow">
-          <h2 id={titleId}>{card.title}</h2>
+          <h2 id={titleId} className={card.evidence ? "one-line" : undefined} title={card.evidence ? card.title : undefined}>
+            {card.title}
+          </h2>
           <Facts>
             <span className="risk">{card.risk}</span>
+            {card.sandbox && <span>{card.sandbox}</span>}
             {card.projectName && <span title={card.project}>{card.projectName}</span>}
             <span>{card.organization}</span>
             <TimeLeft until={card.expiresAt} />
           </Facts>
+          <Session card={card} />
         </div>
         {ticked !== undefined && <input type="checkbox" aria-label={`Tick: ${card.title}`} checked={ticked} onChange={(event) => onTick?.(event.target.checked)} />}
       </header>
@@ -59,6 +66,7 @@ export function Card({ card, shift, ticked, onTick, note, onNote, onAnswer }: Pr
       <section className="card-body" tabIndex={0} aria-label={`Details: ${card.title}`}>
         <Subject card={card} />
       </section>
+      {card.evidence && <Evidence evidence={card.evidence} />}
       <footer className="card-footer">
         <p className="muted">
           {card.reason}{" "}
@@ -69,6 +77,23 @@ export function Card({ card, shift, ticked, onTick, note, onNote, onAnswer }: Pr
         <Answers card={card} settled={settled} note={note} onNote={onNote} onAnswer={answer} />
       </footer>
     </article>
+  );
+}
+
+/** Tells one session's cards from another's. It is one line from the start, whatever arrives later. */
+function Session({ card: { sessionName, branch, folder } }: { card: present.Card }) {
+  return (
+    <p className="card-session muted small">
+      {sessionName && <span className="one-line" title={sessionName}>“{sessionName}”</span>}
+      {branch && (
+        <span className="one-line" title={`Branch: ${branch}`}>
+          <GitBranch size={12} aria-label="Branch" /> {branch}
+        </span>
+      )}
+      <span className="one-line" title={folder}>
+        {folder}
+      </span>
+    </p>
   );
 }
 

@@ -9,6 +9,8 @@ export function Subject({ card }: { card: present.Card }) {
   const [exact, setExact] = useState(false);
   const subject = card.subject;
   if (!subject) return null;
+  // The card's heading has the folder of a command.
+  const fields = subject.fields.filter(({ label }) => subject.kind !== "command" || label !== "Folder");
   const lines = subject.command.split("\n").length;
   return (
     <>
@@ -29,7 +31,7 @@ export function Subject({ card }: { card: present.Card }) {
       {lines > 3 && <p className="muted small">{count(lines, "line")}</p>}
       {subject.command && <pre className="code">{subject.command}</pre>}
       {card.parts.length > 0 && subject.diffs.length === 0 && <Parts parts={card.parts} />}
-      {exact ? <pre className="code">{subject.exact}</pre> : <Fields fields={[...card.flashes.flatMap(flashFields), ...subject.fields]} />}
+      {exact ? <pre className="code">{subject.exact}</pre> : <Fields fields={[...card.flashes.flatMap(flashFields), ...fields]} />}
       {subject.diffs.map((diff) => (
         <div className="file" key={diff.path + diff.text.slice(0, 200)}>
           <p className="file-name">
