@@ -133,6 +133,9 @@ func (r *reading) doubt(sc *scope, judge func(*scope)) {
 
 // readStatement reports whether it has dealt with a statement of a script.
 func (r *reading) readStatement(sc *scope, stmt *syntax.Stmt) bool {
+	if isSimple(stmt) {
+		r.steps += int(stmt.Cmd.End().Offset()-stmt.Cmd.Pos().Offset()) / bytesPerCommand
+	}
 	if r.steps++; r.steps > MaxScriptCommands {
 		r.fail(errScriptLong)
 		return true
@@ -233,6 +236,10 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 		r.latest = nil
 		return
 	}
+	if (name == "rm" || name == "cat" || name == "mv") && r.repeats(sc, stmt, call) {
+		r.latest = nil
+		return
+	}
 	before := sc.state
 	r.at.restarts, r.at.sourced = name == "exec", nil
 	if r.setsUpShell(sc, stmt, call) {
@@ -277,6 +284,32 @@ func (r *reading) readSimple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr
 	}
 }
 
+// repeats reports whether a long script has had this very command before. A configure script has a few, thousands of times.
+func (r *reading) repeats(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) bool {
+	if len(sc.source) <= maxShownBytes || r.at.piped || r.at.captured || r.at.doubtful || !sc.sure() {
+		return false
+	}
+	id, plain := []string{sc.dirs[0], strconv.Itoa(len(r.moves.moves)), textOf(sc, call.Pos(), call.End())}, true
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			plain = false
+		case *syntax.Redirect:
+			id = append(id, textOf(sc, node.Pos(), node.Word.End()))
+		case *syntax.ParamExp:
+			if plain = plain && syntax.ValidName(plainName(node)); plain {
+				value, _ := sc.lookUp(node.Param.Value)
+				id = append(id, node.Param.Value, value)
+			}
+		}
+		return plain
+	})
+	key := strings.Join(id, "\x01")
+	seen := r.judged[key]
+	r.judged[key] = plain
+	return seen && plain
+}
+
 func namesFile(redirect *syntax.Redirect) bool {
 	return redirect.Op != syntax.DplOut || len(redirect.Word.Lit()) != 1
 }
@@ -298,6 +331,12 @@ func (r *reading) mayPrintSecret(sc *scope) func(*syntax.Word) bool {
 func (r *reading) call(sc *scope, f *function, args []string) {
 	if f.open || f.calls > maxFunctionCalls || r.depth > MaxNesting/2 {
 		return
+	}
+	if id := strings.Join(slices.Concat([]string{f.at.file, f.body.Pos().String()}, sc.dirs, args), "\x01"); len(f.at.source) > maxShownBytes && !r.at.doubtful {
+		if r.judged[id] { // as for a command that repeats
+			return
+		}
+		r.judged[id] = true
 	}
 	if f.calls++; f.calls > maxFunctionCalls {
 		args = []string{unknownArguments}
