@@ -47,6 +47,9 @@ type Gate struct {
 	remotes  remoteCache
 	// stalled counts the looks at the file system that were given up on, and have not returned.
 	stalled atomic.Int32
+	// gathering holds a token for each gathering of evidence that is under way.
+	gathering chan struct{}
+	sandbox   atomic.Pointer[sandboxTest]
 }
 
 // Desk is the person's door.
@@ -56,7 +59,7 @@ type Desk struct {
 
 // New opens a gate.
 func New(opts Options) (*Gate, *Desk) {
-	g := &Gate{opts: opts, sessions: sessions{byID: map[string]*Session{}}}
+	g := &Gate{opts: opts, sessions: sessions{byID: map[string]*Session{}}, gathering: make(chan struct{}, mostGathering)}
 	return g, &Desk{g}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"byleave/backend/audit"
+	"byleave/backend/classify/place"
 	"byleave/backend/rules"
 	"byleave/backend/undo"
 )
@@ -96,7 +97,11 @@ func (e ending) keep(ctx context.Context) error {
 		r.lookedAgain = true
 		r.look(ctx)
 	}
-	if interrupted || slow || r.facts.Unkept == "" && r.unready != "" {
+	failed := r.unkept(r.state) != r.facts.Unkept
+	if failed {
+		r.withdrawPromise(ctx)
+	}
+	if interrupted || slow || failed {
 		return rules.ErrStale
 	}
 	return nil
@@ -115,10 +120,10 @@ func (r *request) keepOne(ctx context.Context, s stake) kept {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	opened, done, replaced := make(chan *undo.Project, 1), make(chan kept), r.replaced()
+	opened, done, needed := make(chan *undo.Project, 1), make(chan kept), r.countedOn()
 	go func() {
 		k := kept{stake: s}
-		if err := k.take(ctx, r.g, r.session, replaced, opened); err != nil {
+		if err := k.take(ctx, r.g, r.session, needed, opened); err != nil {
 			k.unkept = err.Error()
 		}
 		select {
@@ -153,14 +158,6 @@ func (r *request) keepOne(ctx context.Context, s stake) kept {
 	}
 }
 
-// replaced lists the files whose replacement counts on Undo.
-func (r *request) replaced() (paths []string) {
-	for i := range r.finding.parts {
-		paths = append(paths, r.finding.parts[i].Replaced...)
-	}
-	return paths
-}
-
 // take may outlive its request.
 func (k *kept) take(ctx context.Context, g *Gate, s *Session, needed []string, opened chan<- *undo.Project) (err error) {
 	if k.points, err = g.pointsOf(s.who.User, k.checkout); err != nil {
@@ -170,8 +167,15 @@ func (k *kept) take(ctx context.Context, g *Gate, s *Session, needed []string, o
 	point, err := k.points.Keep(ctx, undo.Label{Session: s.id}, k.paths...)
 	k.id = point.ID
 	for _, gap := range point.Missed {
-		if slices.Contains(needed, filepath.Join(k.checkout, gap.Path)) {
+		missed := filepath.Join(k.checkout, gap.Path)
+		if slices.ContainsFunc(needed, func(path string) bool { return place.Within(path, missed) }) {
 			return fmt.Errorf("%s %s", gap.Path, gap.Reason)
+		}
+	}
+	leavesOut := k.points.Sieve()
+	for i := 0; i < len(needed) && err == nil; i++ {
+		if reason := leavesOut(needed[i]); reason != "" && reason != undo.Outside {
+			err = fmt.Errorf("%s %s", filepath.Base(needed[i]), reason)
 		}
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/audit"
+	"byleave/backend/classify/place"
 	"byleave/backend/gate"
 	"byleave/backend/internal/gatetest"
 	"byleave/backend/undo"
@@ -180,5 +181,60 @@ func TestAPointThatMakesNoProgressCountsAsFailed(t *testing.T) {
 	gate.ShortenKeepPatience(t)
 	if p := w.Ask(w.Command("app", "echo x > notes")); p.Card == nil || !strings.Contains(p.Card.Reason, "could not be undone") {
 		t.Errorf("the card is %+v", p.Card)
+	}
+}
+
+// evidenceOf waits for the only card's evidence.
+func evidenceOf(w *gatetest.World, want string) {
+	w.T.Helper()
+	w.Until("the card to say "+want, func() bool { return strings.Contains(w.Desk.Cards()[0].Evidence.Summary, want) })
+}
+
+func TestACardSaysWhatUndoCouldBringBack(t *testing.T) {
+	w := bypassing(t)
+	w.Git("-C", "app", "add", ".")
+	w.Git("-C", "app", "commit", "-qm", "first")
+	w.Git("-C", "app", "worktree", "add", "-q", "../tree")
+	w.Write("app/data/rows", "1")
+	w.Write("app/data/.env", "KEY=1")
+	w.Write("loose", "in no project")
+	for _, c := range [][3]string{
+		{"app", "rm notes", "Undo can bring it back"},
+		{"tree", "rm notes", "Undo can bring it back"},
+		{"app", "rm -r data", "Undo cannot bring 1 of them back"},
+		{"app", "rm ../loose", "Undo cannot bring it back"},
+	} {
+		p := w.Ask(w.Command(c[0], c[1]))
+		evidenceOf(w, c[2])
+		w.Must(p.Reply(action.AnswerDeny))
+	}
+	w.Ask(w.Command("tree", "rm notes"))
+	evidenceOf(w, "Undo can bring it back")
+	w.Must(w.Book.SetUndo(w.App, false))
+	evidenceOf(w, "Undo cannot bring it back: Undo is switched off")
+}
+
+func TestAnAllowDoesNotOutliveThePromiseOfOneFile(t *testing.T) {
+	for name, spoil := range map[string]func(path string) error{
+		"grown":      func(path string) error { return os.Truncate(path, place.LargestRestorable+1) },
+		"unreadable": func(path string) error { return os.Chmod(path, 0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			if name == "unreadable" && os.Geteuid() < 1 {
+				t.Skip("this user can read any file")
+			}
+			w := bypassing(t)
+			release := stallPoints(w)
+			p, answered := w.Ask(w.Command("app", "rm notes")), make(chan error)
+			evidenceOf(w, "Undo can bring it back")
+			go func() { answered <- p.Reply(action.AnswerOnce) }()
+			w.Until("the request to wait for its point", gate.AwaitsPoint)
+			w.Must(spoil(w.Path("app/notes")))
+			release()
+			if err := <-answered; !errors.Is(err, gate.ErrChanged) {
+				t.Fatalf("got %v", err)
+			}
+			evidenceOf(w, "Undo cannot bring it back")
+		})
 	}
 }

@@ -40,6 +40,7 @@ type Session struct {
 	origin    atomic.Pointer[judge.Place]
 	lastHeard atomic.Int64
 	waiting   atomic.Int32
+	label     labeller
 
 	unfinished unfinished
 }

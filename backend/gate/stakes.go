@@ -160,7 +160,7 @@ func (s *survey) gapAt(user, path string, all []stake) string {
 		if err != nil {
 			return err.Error()
 		}
-		reason := project.LeavesOut(path)
+		reason := project.Sieve()(path)
 		if reason == "" {
 			return ""
 		}

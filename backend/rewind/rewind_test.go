@@ -77,7 +77,14 @@ func TestAPreviewPointsOutOthersChangesGuardedFilesAndWhatStays(t *testing.T) {
 
 func TestSessionsOutliveTheGateWithTheirStepsAndDiffs(t *testing.T) {
 	w := newWorld(t)
-	w.run("Codex", "app", "ls")
+	w.Git("-C", "app", "switch", "-qc", "login")
+	read := w.Command("app", "ls")
+	read.Caller.Name = "Fix the login"
+	w.allow(read)
+	w.Until("the session's name", func() bool {
+		logged, _ := w.Log.Sessions(w.Gate.Who().User, "", 1)
+		return len(logged) == 1 && logged[0].Name == "Fix the login" && logged[0].Branch == "login"
+	})
 	seq := w.run("Codex", "app", "echo more >> a.txt")
 	w.Write("app/b.txt", "mine")
 	w.run("Codex", "app", "printf 'a\\000' > blob")
@@ -85,7 +92,7 @@ func TestSessionsOutliveTheGateWithTheirStepsAndDiffs(t *testing.T) {
 	w.Start()
 
 	sessions, err := w.rewinder().Sessions(10)
-	if w.Must(err); len(sessions) != 1 || sessions[0].State != Ended || sessions[0].Project != w.App || sessions[0].Mode != action.ModeBypass {
+	if w.Must(err); len(sessions) != 1 || sessions[0].State != Ended || sessions[0].Name != "Fix the login" || sessions[0].Project != w.App || sessions[0].Mode != action.ModeBypass {
 		t.Fatalf("got %+v", sessions)
 	}
 	steps, err := w.rewinder().Steps(t.Context(), sessions[0].ID, 10)

@@ -61,7 +61,7 @@ func (r *Rewinder) sessions(id string, past int) ([]Session, error) {
 			if s.Waiting > 0 {
 				state = Waiting
 			}
-			all = append(all, Session{ID: s.ID, Agent: s.Agent, Project: s.Project, Mode: s.Mode, State: state, StartedAt: s.StartedAt, HeardAt: s.HeardAt})
+			all = append(all, Session{s.ID, s.Agent, s.Name, s.Project, s.Branch, s.Mode, state, s.StartedAt, s.HeardAt})
 		}
 	}
 	logged, err := r.Log.Sessions(user, id, past+len(live))

@@ -12,3 +12,8 @@ func (tx *Tx) SetUndo(userID, project string, on bool) {
 		tx.Exec(`INSERT INTO unkept_projects VALUES (?, ?)`, userID, project)
 	}
 }
+
+// NameSession notes what a session is called, and its branch, for when it has ended.
+func (tx *Tx) NameSession(id, name, branch string) {
+	tx.Exec(`INSERT INTO session_names VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET name = iif(?2 = '', name, ?2), branch = ?3`, id, name, branch)
+}
