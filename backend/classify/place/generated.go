@@ -49,7 +49,7 @@ func (o *Outputs) Has(path string) bool {
 }
 
 func (o *Outputs) indexOf(f *Finder, top string) index {
-	own, _ := f.gitFolders(top)
+	own, _ := f.GitFolders(top)
 	file, err := os.Stat(filepath.Join(own, "index"))
 	if err != nil {
 		return f.readIndex(top)
