@@ -20,7 +20,12 @@ type screen struct {
 
 func serveInTerminal(t *testing.T) *screen {
 	t.Helper()
-	s := &screen{Machine: rig.New(t)}
+	return serveOn(rig.New(t))
+}
+
+func serveOn(m *rig.Machine) *screen {
+	s, t := &screen{Machine: m}, m.T
+	t.Helper()
 	s.tmux("new-session", "-d", "-x", "120", "-y", "40", filepath.Join(s.Bin, "byleave"), "serve")
 	t.Cleanup(func() {
 		s.tmux("send-keys", "C-c")

@@ -44,12 +44,22 @@ export class Machine {
     this.spawn("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"]).stdin.end("passphrase");
     // Links that the app opens land in this file and not in a browser.
     this.write(join(this.home, "bin/xdg-open"), `#!/bin/sh\necho "$1" >> "$HOME/opened"\n`, 0o700);
+    await this.startApp();
+  }
+
+  async startApp() {
     const address = `127.0.0.1:${await freePort()}`;
     this.url = `http://${address}`;
-    this.spawn(join(root, "build/test/byleave-dev"), ["--background"], {
+    this.app = this.spawn(join(root, "build/test/byleave-dev"), ["--background"], {
       env: { ...this.env, PATH: `${this.home}/bin:${this.env.PATH}`, devserver: address, assetdir: join(root, "frontend/dist") },
     });
     await expect.poll(() => fetch(this.url).then((response) => response.ok, () => false), { intervals: [50], timeout: 60_000 }).toBe(true);
+  }
+
+  async crashAndRestart() {
+    process.kill(-this.app.pid, "SIGKILL");
+    await this.app.exited;
+    await this.startApp();
   }
 
   spawn(program, args, options) {

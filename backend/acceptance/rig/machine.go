@@ -5,6 +5,7 @@ package rig
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -192,6 +193,23 @@ func (m *Machine) Exists(name string, want bool) {
 	if _, err := os.Lstat(m.Path(name)); (err == nil) != want {
 		m.T.Errorf("%s exists: %v, want %v", name, err == nil, want)
 	}
+}
+
+// Holds fails the test unless a file in the project has this text.
+func (m *Machine) Holds(name, want string) {
+	m.T.Helper()
+	if got, err := os.ReadFile(m.Path(name)); err != nil || string(got) != want {
+		m.T.Errorf("%s holds %q, want %q: %v", name, got, want, err)
+	}
+}
+
+// Undo runs `byleave undo ARGS…`, allows it, and returns its card's text.
+func (m *Machine) Undo(args ...string) string {
+	m.T.Helper()
+	undo := m.Byleave(append([]string{"undo"}, args...)...)
+	card := m.Answer(action.AnswerOnce)
+	undo.Exits(0)
+	return fmt.Sprint(card.Title, "\n", card.Subject.Fields)
 }
 
 // Stored reports whether any file in the data folder holds these bytes. It reads
