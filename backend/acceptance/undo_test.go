@@ -101,9 +101,11 @@ func TestAConnectorsWritesAreUndone(t *testing.T) {
 	m.Holds("notes", "mine")
 }
 
-// confirm says yes to a question that came at a time of its own.
+// confirm says yes to a question, whose line what follows then replaces.
 func (s *screen) confirm() {
+	read := s.read
 	s.shows("y/N")
+	s.read = read
 	time.Sleep(1100 * time.Millisecond)
 	s.tmux("send-keys", "y")
 }
@@ -127,8 +129,8 @@ func TestSessionsAndUndoInTheTerminal(t *testing.T) {
 
 	s.enter("/undo off "+s.Project, "Undo is off")
 	s.enter("/undo", "· off")
-	s.enter("/undo erase "+s.Project, "for good?")
-	s.tmux("send-keys", "y")
+	s.tmux("send-keys", "/undo erase "+s.Project, "Enter")
+	s.confirm()
 	s.shows("Erased.")
 	s.enter("/undo 1", "no longer kept")
 	s.enter("/sessions 1 plan", "now in Plan")

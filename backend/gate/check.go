@@ -40,7 +40,7 @@ func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client
 	if d.Verdict != action.Refuse {
 		parts, stakes := r.questionParts(), &action.Stakes{}
 		if inquiry := r.inquire(); !inquiry.Empty() {
-			stakes = r.gather(ctx, inquiry).stakes
+			stakes = r.gather(ctx, inquiry, r.restorable()).stakes
 		}
 		if check.Evidence = present.NewEvidence(&r.Action, parts, stakes, true); d.Verdict == action.Ask {
 			check.Title = present.Title(cmp.Or(r.Caller.Agent, "An agent"), &r.Action, parts, stakes)

@@ -38,10 +38,9 @@ func TestUndoingAnAgentsEditPointsOutThePersonsOwn(t *testing.T) {
 		m.feed(m.event("PreToolUse", "Write", object{"file_path": m.Path(edit[0]), "content": edit[1]}), "hook", "claude").Exits(0)
 		m.Write(edit[0], edit[1])
 	}
+	rig.Contains(t, m.Byleave("undo", "--list").Exits(0).Stdout(), "notes  (changed 1 file)", "todo  (changed 1 file)")
 	m.Write("diary", "typed by the person")
-	card := m.Undo(fmt.Sprint(m.Log()[1].Seq))
-	rig.Contains(t, card, "revert  notes\n", "remove  todo")
+	rig.Contains(t, m.Undo(fmt.Sprint(m.Log()[1].Seq)), "revert  diary  [Changed by you or another program]\nrevert  notes\nremove  todo")
 	m.Holds("notes", "first")
-	t.Log(card)
-	m.Holds("diary", "typed by the person")
+	m.Exists("todo", false)
 }
