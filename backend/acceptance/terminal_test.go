@@ -106,6 +106,36 @@ func TestCardsInTheTerminal(t *testing.T) {
 	s.answers("esptool --port /dev/ttyUSB0 erase_flash", "s").Exits(77)
 }
 
+func TestEvidenceAndWideningInTheTerminal(t *testing.T) {
+	s := serveInTerminal(t)
+	s.Write(s.Path("src/a.js"), "work")
+	s.Write(s.Path("src/b.js"), "work")
+	press := func(keys ...string) {
+		time.Sleep(time.Second)
+		s.tmux(append([]string{"send-keys"}, keys...)...)
+	}
+	remove := s.Byleave("run", "--", "rm", "-r", "src")
+	s.shows("2 files with work that is in no commit")
+	rig.Contains(t, s.tmux("capture-pane", "-p"), "wants to delete 2 files in src", "e evidence")
+	press("e")
+	s.read = 0
+	s.shows("! src/b.js  ← never committed")
+	press("n")
+	remove.Exits(77)
+
+	// The first of the ways to be asked less comes after the five answers.
+	toPattern := []string{"Down", "Down", "Down", "Down", "Down", "Enter"}
+	run := s.answers("not-installed one", toPattern...)
+	s.shows("Pattern (Enter goes on, Esc cancels): not-installed *")
+	press("Enter", "n")
+	s.shows("Nothing was changed.")
+	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "ask (write)")
+	press(toPattern...)
+	press("Enter", "y")
+	run.Exits(127)
+	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "run (write)")
+}
+
 func TestACardTakesNoKeyBeforeItIsDrawn(t *testing.T) {
 	s := serveInTerminal(t)
 	s.answers("touch first", "n").Exits(77)

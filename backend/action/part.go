@@ -89,6 +89,8 @@ type Part struct {
 	Flash        *Flash
 	// Scripts holds the project's text that the part would run, in the order in which it is reached.
 	Scripts []Script
+	// ScriptFiles are the resolved files that were read for them, and for no earlier part.
+	ScriptFiles []string
 }
 
 // Path is a file or folder that a part names.

@@ -48,7 +48,9 @@ func (r *reading) text(path action.Path) fileText {
 	file, known := r.texts[path.Resolved]
 	if !known {
 		file = r.load(path)
-		r.texts[path.Resolved] = file
+		if r.texts[path.Resolved] = file; file.text != "" {
+			r.typed.part.ScriptFiles = append(r.typed.part.ScriptFiles, path.Resolved)
+		}
 	}
 	return file
 }

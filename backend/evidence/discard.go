@@ -111,6 +111,13 @@ func (g *gathering) revert(loss *action.Loss, r *repository, git *gitCall) (err 
 			files = append(files, lost{filepath.Join(r.top, inside), r.top, stateChanged})
 		}
 	}
+	if !sparesIndex || source != "" {
+		overwritten, err := g.inTheWay(r, git.folder, cmp.Or(source, "HEAD"), pathspecs)
+		if err != nil {
+			return err
+		}
+		files = append(files, overwritten...)
+	}
 	if g.count(loss, files); len(files) == 1 {
 		loss.OneFile, loss.Target = true, loss.Listed[0].Path
 	}
@@ -121,7 +128,28 @@ func (g *gathering) revert(loss *action.Loss, r *repository, git *gitCall) (err 
 	if moved != "" && r.commit("refs/heads/"+moved) != "" {
 		loss.Commits, err = r.orphans([]string{moved}, cmp.Or(source, "HEAD"))
 	}
+	recurses := git.has("--recurse-submodules") || r.setting("submodule.recurse") == "true"
+	if err == nil && recurses && g.finder.Exists(filepath.Join(r.top, ".gitmodules")) {
+		err = errors.New("its submodules were not looked at")
+	}
 	return err
+}
+
+// inTheWay returns the untracked files that lie where a revision has its own, and that git would write over.
+func (g *gathering) inTheWay(r *repository, folder, revision string, pathspecs []string) (files []lost, err error) {
+	commit := r.commit(revision)
+	if commit == "" && revision == "HEAD" {
+		return nil, nil
+	} else if commit == "" {
+		return nil, fmt.Errorf("git knows no %s", revision)
+	}
+	list, err := r.apart(folder, append([]string{"diff-index", "--cached", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules=all", commit, "--"}, pathspecs...)...)
+	for _, inside := range records(list) {
+		if path := filepath.Join(r.top, inside); g.finder.Exists(path) {
+			files = append(files, lost{path, r.top, stateUntracked})
+		}
+	}
+	return files, err
 }
 
 // clean lists what git clean would delete, by the same rules but without running it.

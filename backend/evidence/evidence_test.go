@@ -74,7 +74,7 @@ func (p *project) card(command string) string {
 	a, parts, inquiry := p.plan(command)
 	stakes := inquiry.Gather(p.Context(), p.restorable)
 	text := present.Title("It", a, parts, stakes) + "\n"
-	if e := present.NewEvidence(a, parts, stakes, false); e != nil {
+	if e := present.NewEvidence(a, parts, stakes, present.ScriptsWhole); e != nil {
 		return text + e.Summary + "\n" + strings.Join(present.EvidenceLines(e, func(line ...string) string { return line[0] }), "\n") + "\n"
 	}
 	return text + "no evidence"
@@ -189,6 +189,27 @@ func TestDiscardsListExactlyWhatGitThenChanges(t *testing.T) {
 			t.Errorf("%s: listed %q, but it changed %q (%s)", command, listed, slices.Sorted(maps.Keys(before)), stakes.Losses[0].Problem)
 		}
 	}
+}
+
+func TestUntrackedFilesThatGitWouldWriteOverCount(t *testing.T) {
+	p := newProject(t)
+	p.sh("git checkout -qb topic; echo theirs > src/plan.md; git add .; c plan; git checkout -q main; echo mine > src/plan.md")
+	for _, command := range []string{"git reset --hard topic", "git checkout -f topic", "git checkout topic -- src", "git restore -s topic src", "cd docs && git reset --hard topic"} {
+		p.says(command, "discard changes to src/plan.md", "← never committed")
+	}
+	p.says("git reset --hard", "No file has changes")
+	p.says("git checkout topic -- docs", "No file has changes")
+	p.says("git reset --hard nowhere", "git knows no nowhere")
+	p.sh("touch .gitmodules")
+	p.says("git reset --hard --recurse-submodules", "submodules were not looked at", "^No file")
+}
+
+func TestGitFromTheProjectIsNotRun(t *testing.T) {
+	p := newProject(t)
+	p.sh(`git clone -q ../origin.git inner; mkdir bin; printf '#!/bin/sh\n: > ~/ran\n' > bin/git; chmod +x bin/git`)
+	t.Setenv("PATH", p.top+"/bin"+string(os.PathListSeparator)+os.Getenv("PATH"))
+	p.says("rm -r src inner/src", "is not known")
+	p.sh("test ! -e ~/ran")
 }
 
 func TestWhatOnlyGitHolds(t *testing.T) {

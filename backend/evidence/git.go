@@ -38,9 +38,10 @@ type repository struct {
 	standIn     string
 }
 
-func openRepository(ctx context.Context, top string) (*repository, error) {
+// openRepository takes git from neither the repository nor the checkout in which the action starts.
+func openRepository(ctx context.Context, top, checkout string) (*repository, error) {
 	program, err := exec.LookPath("git")
-	if err != nil || place.Within(place.Resolve(program), top) {
+	if resolved := place.Resolve(program); err != nil || place.Within(resolved, top) || checkout != "" && place.Within(resolved, checkout) {
 		return nil, errors.New("git is not installed outside the project")
 	}
 	r := &repository{ctx: ctx, program: program, top: top, settings: map[string][]string{}}
@@ -77,7 +78,7 @@ func (r *repository) ask(args ...string) (string, error) {
 // harmlessSettings decide what counts as changed or ignored, and name no program.
 var harmlessSettings = []string{
 	"core.autocrlf", "core.eol", "core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode",
-	"core.excludesfile", "core.trustctime", "core.checkstat",
+	"core.trustctime", "core.checkstat",
 }
 
 // prepare makes the stand-in: a git folder of our own, with the repository's commit and none of its programs.

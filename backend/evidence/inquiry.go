@@ -160,7 +160,8 @@ func (g *gathering) repository(top string) (*repository, error) {
 	if len(g.repositories) >= mostRepositories {
 		return nil, errors.New("it reaches too many repositories")
 	}
-	r, err := openRepository(g.ctx, top)
+	_, checkout := g.finder.Project(g.finder.Resolve(g.cwd))
+	r, err := openRepository(g.ctx, top, checkout)
 	if err == nil {
 		g.repositories[top] = r
 	}

@@ -3,8 +3,11 @@ package gate
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 
 	"byleave/backend/action"
+	"byleave/backend/classify"
+	"byleave/backend/classify/place"
 	"byleave/backend/client"
 	"byleave/backend/judge"
 	"byleave/backend/present"
@@ -33,7 +36,7 @@ func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client
 	for i, ruling := range d.Parts {
 		part := &r.finding.parts[i]
 		check.Parts[i] = client.CheckPart{
-			Text: present.EscapeLine(present.Clip(part.Text, partTextLimit)), Class: part.Class,
+			Text: present.Brief(part.Text, partTextLimit), Class: part.Class,
 			Verdict: ruling.Verdict.String(), Reason: present.EscapeLine(ruling.Reason),
 		}
 	}
@@ -42,11 +45,36 @@ func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client
 		if inquiry := r.inquire(); !inquiry.Empty() {
 			stakes = r.gather(ctx, inquiry).stakes
 		}
-		if check.Evidence = present.NewEvidence(&r.Action, parts, stakes, true); d.Verdict == action.Ask {
+		scripts := present.ScriptsWithheld
+		if r.mayReadScripts(ctx) {
+			scripts = present.ScriptsRedacted
+		}
+		if check.Evidence = present.NewEvidence(&r.Action, parts, stakes, scripts); d.Verdict == action.Ask {
 			check.Title = present.Title(cmp.Or(r.Caller.Agent, "An agent"), &r.Action, parts, stakes)
 		}
 	}
 	return check
+}
+
+// mayReadScripts reports whether the caller could read the files of a command's scripts with no card,
+// inside its project. Otherwise a check of "sh FILE" would be a way to read any file.
+func (r *request) mayReadScripts(ctx context.Context) bool {
+	read := action.Action{Kind: action.KindRead, Cwd: r.Action.Cwd}
+	for i := range r.finding.parts {
+		for _, file := range r.finding.parts[i].ScriptFiles {
+			if project, _ := classify.Project(filepath.Dir(file), r.g.opts.Home); r.project() == "" || project != r.project() && !place.Within(file, r.project()) {
+				return false
+			}
+			read.Files = append(read.Files, action.File{Path: file, Op: action.OpRead})
+		}
+	}
+	if read.Files == nil {
+		return true
+	}
+	// The mode that the caller supposes plays no part.
+	trial, state := r.g.admit(ctx, &Request{Caller: r.Caller, Session: r.session, Action: read}, false)
+	trial.decide(state)
+	return trial.decision.Verdict == action.Run
 }
 
 // Denied returns a test of whether a tool is denied to a caller, by the rules as they now stand.

@@ -185,7 +185,7 @@ func findings(q *Question, ordinary bool) Findings {
 	stakes := cmp.Or(q.Stakes, &action.Stakes{})
 	f := Findings{
 		Title: Title(q.Caller.Agent, q.Action, q.Parts, stakes), SessionName: q.SessionName, Branch: q.Branch,
-		Evidence: NewEvidence(q.Action, q.Parts, stakes, false), Widenings: []Widening{},
+		Evidence: NewEvidence(q.Action, q.Parts, stakes, ScriptsWhole), Widenings: []Widening{},
 	}
 	if f.Evidence != nil && q.Revision > 0 {
 		f.Evidence.Summary = "Changed while it waited · " + f.Evidence.Summary

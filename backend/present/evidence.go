@@ -15,6 +15,16 @@ const (
 	mostLinks = 50
 )
 
+// ScriptView says how much of a script's text its reader may see.
+type ScriptView uint8
+
+// A card has scripts whole. What may reach an agent has them without secrets, or by name alone.
+const (
+	ScriptsWithheld ScriptView = iota
+	ScriptsRedacted
+	ScriptsWhole
+)
+
 // finding is one section of the evidence, with its share of the one line.
 type finding struct {
 	action.Section
@@ -23,8 +33,7 @@ type finding struct {
 }
 
 // NewEvidence words what is known of an action's consequences, or returns nil if there is nothing to say.
-// With redact, it is fit for an agent to read.
-func NewEvidence(a *action.Action, parts []QuestionPart, stakes *action.Stakes, redact bool) *action.Evidence {
+func NewEvidence(a *action.Action, parts []QuestionPart, stakes *action.Stakes, view ScriptView) *action.Evidence {
 	var findings []finding
 	for i := range stakes.Losses {
 		findings = append(findings, lossFinding(&stakes.Losses[i], stakes.Pending))
@@ -32,7 +41,7 @@ func NewEvidence(a *action.Action, parts []QuestionPart, stakes *action.Stakes, 
 	for i := range stakes.Pushes {
 		findings = append(findings, pushFindings(&stakes.Pushes[i], stakes.Pending)...)
 	}
-	findings = append(findings, scriptFindings(parts, redact)...)
+	findings = append(findings, scriptFindings(parts, view)...)
 	findings = append(findings, linkFindings(a, parts)...)
 
 	e := &action.Evidence{Pending: stakes.Pending}
@@ -63,12 +72,12 @@ func NewEvidence(a *action.Action, parts []QuestionPart, stakes *action.Stakes, 
 func oneLine(text string) string { return Brief(text, lineLimit) }
 
 // scriptFindings gives the line to the script that says most, and counts the rest.
-func scriptFindings(parts []QuestionPart, redact bool) (findings []finding) {
+func scriptFindings(parts []QuestionPart, view ScriptView) (findings []finding) {
 	seen := map[[2]string]bool{}
 	for _, part := range parts {
 		for _, script := range part.Scripts {
 			if key := [2]string{script.Name, script.Text}; !seen[key] {
-				seen[key], findings = true, append(findings, scriptFinding(script, redact))
+				seen[key], findings = true, append(findings, scriptFinding(script, view))
 			}
 		}
 	}
@@ -83,12 +92,15 @@ func scriptFindings(parts []QuestionPart, redact bool) (findings []finding) {
 	return findings
 }
 
-func scriptFinding(script action.Script, redact bool) finding {
+func scriptFinding(script action.Script, view ScriptView) finding {
 	f := finding{Section: action.Section{Heading: script.Name}, summary: "Runs " + script.Name, warns: script.Unread != "" || len(script.Marks) > 0}
 	text := strings.TrimSuffix(strings.ReplaceAll(script.Text, "\r\n", "\n"), "\n")
 	lines := strings.Split(text, "\n")
-	if redact {
+	switch {
+	case view == ScriptsRedacted:
 		lines = redactLines(text, lines)
+	case view == ScriptsWithheld && text != "":
+		lines, f.Notes = nil, []string{"its text is shown only on a card"}
 	}
 	for _, line := range lines[:min(len(lines), len(text))] {
 		f.Lines = append(f.Lines, action.Line{Text: line})
@@ -104,7 +116,7 @@ func scriptFinding(script action.Script, redact bool) finding {
 	}
 	switch {
 	case script.Unread != "":
-		f.summary, f.Notes = script.Name+" "+script.Unread, []string{"it " + script.Unread}
+		f.summary, f.Notes = script.Name+" "+script.Unread, append(f.Notes, "it "+script.Unread)
 	case telling != nil:
 		f.summary = fmt.Sprintf("%s %s: %s", script.Name, telling.Note, Clip(strings.TrimSpace(telling.Text), 2*nameLimit))
 	case len(f.Lines) == 1:

@@ -42,7 +42,7 @@ func secretName(p *action.Part) string {
 	if len(p.Paths) > 0 {
 		return filepath.Base(p.Text)
 	}
-	return Clip(p.Text, nameLimit)
+	return RedactStart(p.Text, nameLimit)
 }
 
 func intent(a *action.Action, parts []QuestionPart, stakes *action.Stakes) string {

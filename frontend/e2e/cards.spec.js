@@ -39,8 +39,8 @@ test("a card shows who asks for what, with the exact JSON one click away", async
 test("the narrower answers are in a menu that says what they cover", async ({ page, machine }) => {
   const outcome = machine.command("git status && npm test");
   await expect(page.getByRole("article").getByRole("listitem")).toHaveText([/^npm test/]);
-  await button(page, "Narrower answers").click();
-  await expect(page.getByRole("menuitem")).toHaveText([/for this session.*“npm test”, until/, /in this project.*“npm test”, in app/]);
+  await button(page, "More answers").click();
+  await expect(page.getByRole("menuitem", { name: /^A.*(this session|this project) Covers/ })).toHaveText([/for this session.*“npm test”, until/, /in this project.*“npm test”, in app/]);
   await page.getByRole("menuitem", { name: "Allow for this session" }).click();
   expect((await outcome).result).toBe("allowed");
   expect((await machine.command("npm test")).result).toBe("allowed");
@@ -50,7 +50,7 @@ test("the backend rejects an answer that the card does not offer", async ({ page
   machine.write("precious", "x");
   const remove = machine.run("rm", "precious");
   await expect(page.getByRole("article")).toContainText("High risk");
-  await expect(button(page, /Always|Narrower/)).toHaveCount(0);
+  await expect(button(page, /Always|More answers|Ask less/)).toHaveCount(0);
   await expectAccessible(page);
   const forged = await page.evaluate(async () => {
     const screen = window.go.desktop.NeedsYou;
@@ -164,6 +164,7 @@ test("with a mistake in byleave.toml, it does not say that reads run", async ({ 
   await expect(page.getByText("Nothing can run")).toBeVisible();
   await expect(page.getByRole("alert")).toContainText(/byleave\.toml.*fast/);
   expect((await machine.command("ls")).result).toBe("refused");
+  await expect(page.getByRole("alert")).toHaveText([/verything is refused.*fast/]);
   await expect(page.getByText(/Reads run|Try it/)).toHaveCount(0);
   await expectAccessible(page);
   machine.write("../.byleave/byleave.toml", "");

@@ -94,7 +94,7 @@ test("a held key and a double click each do one thing", async ({ page, machine }
     await settled(page);
   });
   for (const key of ["Enter", "Space"]) {
-    await button(cardOf(page, "make c"), "Narrower answers").focus();
+    await button(cardOf(page, "make c"), "More answers").focus();
     await hold(page, key);
     await page.keyboard.press("Escape");
     await expect(page.getByRole("menu")).toHaveCount(0);

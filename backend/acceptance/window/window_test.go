@@ -49,7 +49,7 @@ func TestTheMainJob(t *testing.T) {
 	t.Log("destructive actions have no Always allow")
 	onlyOnce := func(title string) {
 		d.see(title)
-		if buttons := d.drive("buttons"); strings.Contains(buttons, "Always") || strings.Contains(buttons, "Narrower") {
+		if buttons := d.drive("buttons"); strings.Contains(buttons, "Always") || strings.Contains(buttons, "More answers") {
 			t.Errorf("the window offers:\n%s", buttons)
 		}
 		d.answer(title, "Allow once")
@@ -58,7 +58,7 @@ func TestTheMainJob(t *testing.T) {
 	onlyOnce("wants to write a file")
 	agent.Succeeds(call)
 	remove := d.Byleave("run", "--", "rm", "notes")
-	onlyOnce("wants to run rm")
+	onlyOnce("wants to delete notes")
 	remove.Exits(0)
 
 	asksAfresh := func() {

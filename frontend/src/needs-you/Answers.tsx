@@ -82,7 +82,7 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
         )}
         <span className="grow" />
         {card.connectFirst && <Connect name={card.subject?.connector ?? ""} label="Connect first" disabled={!settled} />}
-        {!widest && widenings.length > 0 && (
+        {remembering.length === 0 && widenings.length > 0 && (
           <Menu
             trigger={
               <button className="button quiet" aria-disabled={!settled}>
@@ -100,7 +100,7 @@ export function Answers({ card, settled, note, onNote, onAnswer }: Props) {
             {remembering.length > 0 && (
               <Menu
                 trigger={
-                  <button className="button" aria-label="Narrower answers" aria-disabled={!settled}>
+                  <button className="button" aria-label="More answers" aria-disabled={!settled}>
                     <ChevronDown size={14} aria-hidden />
                   </button>
                 }

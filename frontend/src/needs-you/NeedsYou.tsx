@@ -4,6 +4,7 @@ import { useQueries } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 
 import { Reviews } from "../../wailsjs/go/desktop/Connectors";
+import { Identity } from "../../wailsjs/go/desktop/Frame";
 import { Requests } from "../../wailsjs/go/desktop/Organization";
 import type { present } from "../../wailsjs/go/models";
 import { ContainedOffer } from "../agents/ContainedOffer";
@@ -54,12 +55,14 @@ export function NeedsYou() {
   const clear = total + requests.length === 0;
   const trial = useTrial(clear);
   const mistake = useDefaultMode()?.mistake;
+  // The frame shows the same mistake once it has heard of it.
+  const framed = useLive("identity", Identity).data?.obstacle;
   const give = (chosen: string, to: present.Card[]) => answer.mutate(to.map((card) => ({ card, answer: chosen, note: notes[card.id] })));
 
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
-      <Problem error={mistake && `new requests are refused: ${mistake}`} />
+      <Problem error={framed ? undefined : mistake && `new requests are refused: ${mistake}`} />
       {clear && (
         <>
           <FirstStart />
