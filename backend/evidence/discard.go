@@ -21,6 +21,8 @@ func (in *Inquiry) planDiscard(index int, git *gitCall) bool {
 	switch first := nth(git.operands, 0); {
 	case git.verb == "clean":
 		loss.Kind, loss.AtMost = action.Deletion, git.has("-i", "--interactive")
+	case git.verb == "worktree" && first == "remove":
+		loss.Kind, loss.Target = action.Deletion, nth(git.arguments(), 1)
 	case git.verb == "stash" && first == "clear":
 		loss.Kind = action.StashDrop
 	case git.verb == "stash" && first == "drop":
@@ -51,6 +53,9 @@ func (g *gathering) discard(loss *action.Loss, git *gitCall) error {
 	}
 	switch loss.Kind {
 	case action.Deletion:
+		if git.verb == "worktree" {
+			return g.removeWorktree(loss, git)
+		}
 		return g.clean(loss, r, git)
 	case action.StashDrop:
 		return g.dropStashes(loss, r)
@@ -181,6 +186,14 @@ func (g *gathering) clean(loss *action.Loss, r *repository, git *gitCall) error 
 	}
 	loss.Target = nameFrom(g.finder.Resolve(g.cwd), commonFolder(targets))
 	return g.remove(loss, targets)
+}
+
+func (g *gathering) removeWorktree(loss *action.Loss, git *gitCall) error {
+	path := g.finder.Path(git.folder, loss.Target)
+	if kind, exists := g.finder.Type(filepath.Join(path.Resolved, ".git")); !exists || !kind.IsRegular() {
+		return errors.New("there is no worktree at that path")
+	}
+	return g.remove(loss, []target{{Path: path, follows: true}})
 }
 
 // dropStashes lists the files of one stash, or of all.

@@ -125,7 +125,7 @@ func TestDeletionsSayWhatHoldsWork(t *testing.T) {
 	p.says("rm src/a.js", "delete src/a.js\nThe file holds work")
 	p.says("cd src && rm b.js && rm deep/c.js", "delete 2 files in src\n2 files, with no")
 	p.says("rm -rf dist", "clean up 1 file in dist\n1 file: only build output")
-	p.says("rm -rf gone", "delete gone\nNo file is there")
+	p.says("rm -rf gone", "delete gone\nNo file would go")
 	p.says("rm -rf link", "delete link\n", "link leads to "+p.top+"/docs", "^d.md")
 	p.says("rm -rf link/", "docs/d.md  ← changed")
 	p.says(`rm -rf src "$X"`, "run rm", "settled only when it runs")
@@ -135,8 +135,12 @@ func TestDeletionsSayWhatHoldsWork(t *testing.T) {
 	p.says("ssh host rm -rf src", "no evidence")
 	p.says("docker exec box rm -rf src", "no evidence")
 	p.says("ssh host git reset --hard", "no evidence")
-	p.says("cp src/b.js src/a.js", "run cp\nThe file holds work", "Would be replaced")
-	p.says(": > src/b.js", "replace src/b.js\nThe file holds no uncommitted work")
+	p.says("cp src/b.js src/a.js", "run cp\nReplaces src/a.js · the file holds work", "Would be replaced")
+	p.says(": > src/b.js", "replace src/b.js\n", "the file holds no uncommitted work")
+	p.says("echo x >> docs/d.md", "wants to write to docs/d.md")
+	p.says("mv src old && rm -rf old", "delete up to 6 files", "3 with work", "! src/new.js")
+	p.says("mv src/new.js dist && rm -rf dist", "! src/new.js", "^only build output")
+	p.says("mv src/new.js docs && rm -rf dist", "^new.js")
 	p.says("npm test && rm -r src/deep", "delete 1 file in src/deep, and do more")
 
 	p.sh("git update-index --assume-unchanged src/b.js; echo hidden >> src/b.js; echo x > ../loose")
@@ -149,8 +153,16 @@ func TestRepositoriesInsideAreLookedAtAsTheirOwn(t *testing.T) {
 	p.sh("git clone -q ../origin.git inner; cd inner; c unpushed; echo more >> src/a.js; cd ..; git worktree add -q ../tree; echo more >> ../tree/src/b.js")
 	p.says("rm -rf inner", "5 files, 1 with work that is in no commit · 1 commit that no remote has", " unpushed\n", "! inner/src/a.js")
 	p.says("rm -rf ../tree/src", "3 files, 1 with work", "tree/src/b.js  ← changed")
+	p.says("git worktree remove --force ../tree", "delete 5 files in ../tree\n5 files, 1 with work")
+	p.says("git worktree remove --force tree", "is not known")
 	p.sh("c local")
 	p.says("rm -rf .git", "1 commit that no remote has")
+}
+
+func TestCountingStopsAndSaysSo(t *testing.T) {
+	p := newProject(t)
+	p.sh("mkdir ../many; cd ../many; seq 10050 | xargs touch")
+	p.says("rm -r ../many", "delete at least 9,999 files in", "… and 9,949 more")
 }
 
 func TestOtherKindsOfRepository(t *testing.T) {
@@ -256,13 +268,14 @@ func TestPushes(t *testing.T) {
 
 func TestScriptsAndSecretsAreNamed(t *testing.T) {
 	p := newProject(t)
-	p.sh(`echo '{"scripts":{"predb:reset":"echo hi","db:reset":"rm -rf src","test":"vitest run"}}' > package.json; echo KEY=1 > .env
+	p.sh(`echo '{"scripts":{"predb:reset":"echo hi","db:reset":"rm -rf src","test":"vitest run"}}' > package.json; echo KEY=1 | tee .env > docs/.env
 		printf '#!/bin/sh\r\necho \033[2J\r\n' > x.sh; printf '#!/bin/sh\n\0\0' > odd.sh; printf 'all:\n\tcc a.c\n' > Makefile`)
-	p.says("npm run db:reset", "wants to run the script db:reset\n", "! rm -rf src  ← deletes", "1 more script")
+	p.says("npm run db:reset", "wants to run the script db:reset, which would delete up to 3 files in src\n", "! rm -rf src  ← deletes", "1 more script")
 	p.says("npm test", "run the script test\nRuns test in package.json: vitest run")
 	p.says("./x.sh", "run the script x.sh", `echo \u001b[2J`, `^\r`)
 	p.says("sh odd.sh", "\nodd.sh ", "  It ")
 	p.says("make all", "run make all\nRuns all in Makefile")
+	p.says("grep -r KEY docs", "wants to read docs/.env")
 	p.says("cat .env", "wants to read .env")
 	p.says("echo $API_KEY", "wants to read $API_KEY")
 	p.says("rm src/a.js; cat .env", "which reads .env")

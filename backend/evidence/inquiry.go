@@ -18,6 +18,8 @@ import (
 const (
 	timeLimit        = 2 * time.Second
 	mostFiles        = 100_000
+	mostLooseFiles   = 10_000
+	mostMoves        = 16
 	mostRepositories = 16
 	mostGitCalls     = 16
 	mostListed       = 50
@@ -32,6 +34,8 @@ type Inquiry struct {
 	cwd    string
 	losses []*plannedLoss
 	pushes []plannedPush
+	// moves holds the paths of the parts that move files, while it is planned.
+	moves [][]action.Path
 }
 
 type plannedLoss struct {

@@ -60,7 +60,29 @@ func (in *Inquiry) planFiles(index int, p *action.Part) {
 		loss.Unnamed = loss.Unnamed || unnamed
 		loss.AtMost = loss.AtMost || p.Lost || path.Tree && (kind == action.Replacement || !exact)
 		loss.targets = append(loss.targets, target{path, kind == action.Replacement || withSlash[filepath.Base(path.Given)], !recursive, names})
+		if kind == action.Deletion {
+			in.addMovedTo(path, loss)
+		}
 	}
+	if len(in.moves) < mostMoves && slices.ContainsFunc(p.Paths, func(path action.Path) bool { return path.Moved }) {
+		in.moves = append(in.moves, p.Paths)
+	}
+}
+
+// addMovedTo adds what an earlier part moves into, or to around, a path that is then deleted.
+func (in *Inquiry) addMovedTo(deleted action.Path, loss *plannedLoss) {
+	in.moves = slices.DeleteFunc(in.moves, func(paths []action.Path) bool {
+		// Only the last few can be where it all goes.
+		arrives := slices.ContainsFunc(paths[max(0, len(paths)-mostMoves):], func(to action.Path) bool {
+			return !to.Moved && to.Access != action.Reads && (place.Within(to.Resolved, deleted.Resolved) || to.New && place.Within(deleted.Resolved, to.Resolved))
+		})
+		for i := 0; arrives && i < len(paths); i++ {
+			if paths[i].Moved {
+				loss.AtMost, loss.targets = true, append(loss.targets, target{Path: paths[i]})
+			}
+		}
+		return arrives
+	})
 }
 
 func (in *Inquiry) lossOf(kind action.LossKind, index int, p *action.Part) *plannedLoss {
@@ -105,8 +127,10 @@ type tally struct {
 	roots map[string][]string
 	// histories are the tops of the repositories that would go whole.
 	histories []string
-	visited   int
-	partial   bool
+	// visited counts entries, and loose those of them that are in no repository.
+	visited, loose int
+	// partial is set if some were missed, and stopped once no more are looked at.
+	partial, stopped bool
 }
 
 func (t *tally) add(at target) {
@@ -124,8 +148,12 @@ func (t *tally) add(at target) {
 }
 
 func (t *tally) visit(path, top string, isDir bool, names []string) {
-	if t.visited++; t.visited > mostFiles || t.visited%256 == 0 && t.ctx.Err() != nil {
-		t.partial = true
+	if t.visited++; top == "" {
+		t.loose++
+	}
+	if t.stopped || t.visited > mostFiles || t.loose > mostLooseFiles || t.visited%256 == 0 && t.ctx.Err() != nil {
+		t.partial, t.stopped = true, true
+		return
 	}
 	name := filepath.Base(path)
 	if slices.ContainsFunc(names, func(glob string) bool {
@@ -134,7 +162,7 @@ func (t *tally) visit(path, top string, isDir bool, names []string) {
 	}) {
 		names = nil
 	}
-	if t.partial || len(names) == 0 && t.seen[path] {
+	if len(names) == 0 && t.seen[path] {
 		return
 	}
 	if len(names) == 0 {

@@ -35,7 +35,7 @@ func TestOnlyWhatWouldQuietACardIsOffered(t *testing.T) {
 	for command, want := range map[string]string{
 		"pytest -k login": "pytest *", "CI=1 timeout 120 pnpm run typecheck": "pnpm typecheck *", "mkdir made": "mkdir made, accept_edits",
 		"rm -r src": "", "cat .env": "", "cargo build": "", "touch ../outside": "", "touch byleave.toml": "", "pytest && go vet": "",
-		"sed -i d src/a.js": "sed -i d src/a.js, accept_edits",
+		"sed -i s/a/b/ src/a.js": "sed -i s/a/b/ src/a.js, accept_edits",
 	} {
 		w.Write("app/.env", "KEY=1")
 		if got := widenings(w.Ask(w.Command("app", command)).Card); got != want {

@@ -97,7 +97,10 @@ func lossFinding(l *action.Loss, pending bool) finding {
 	if l.Undo != nil {
 		f.Notes = append(f.Notes, undoNote(l))
 	}
-	f.summary = capitalize(strings.Join(f.Notes, " · "))
+	if f.summary = capitalize(strings.Join(f.Notes, " · ")); l.Kind == action.Replacement && l.OneFile {
+		// An ordinary write's title does not say so.
+		f.summary = "Replaces " + Clip(l.Target, nameLimit) + " · " + strings.Join(f.Notes, " · ")
+	}
 	f.warns = l.Work > 0 || l.Commits.Count > 0 || l.Unnamed || !l.Cleanup && (l.Partial || l.Problem != "")
 	for _, file := range l.Listed {
 		line := action.Line{Text: EscapeLine(file.Path), Note: file.State, Marked: file.State != ""}
@@ -124,7 +127,7 @@ func filesNote(l *action.Loss) string {
 	case l.Files == 0 && l.Kind == action.Discarding:
 		return "no file has changes to lose at present"
 	case l.Files == 0:
-		return "no file is there at present"
+		return "no file would go at present"
 	case l.Cleanup:
 		return fileCount(l) + ": only build output, caches or what this session made"
 	case l.Work == l.Files && l.OneFile:

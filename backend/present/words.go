@@ -31,18 +31,26 @@ func BranchName(branch string) string { return EscapeLine(Clip(branch, nameLimit
 // Title says in one plain line who wants to do what.
 func Title(agent string, a *action.Action, parts []QuestionPart, stakes *action.Stakes) string {
 	what := intent(a, parts, stakes)
-	if i := slices.IndexFunc(parts, func(p QuestionPart) bool { return p.Asks && p.Private }); i >= 0 && !strings.Contains(what, secretName(parts[i].Part)) {
-		what += ", which reads " + secretName(parts[i].Part)
+	if i := slices.IndexFunc(parts, func(p QuestionPart) bool { return p.Asks && p.Private }); i >= 0 && !strings.Contains(what, filepath.Base(secretName(parts[i].Part, a.Cwd))) {
+		what += ", which reads " + secretName(parts[i].Part, a.Cwd)
 	}
 	return Brief(agent, nameLimit) + " wants to " + Brief(what, 2*nameLimit)
 }
 
 // secretName is the file or the variable that a private read shows.
-func secretName(p *action.Part) string {
+func secretName(p *action.Part, cwd string) string {
 	if len(p.Paths) > 0 {
-		return filepath.Base(p.Text)
+		return shortPath(p.Text, cwd)
 	}
 	return RedactStart(p.Text, nameLimit)
+}
+
+// shortPath names a file from the working folder, or else by its last name.
+func shortPath(path, cwd string) string {
+	if inside, within := strings.CutPrefix(path, cwd+string(filepath.Separator)); within && cwd != "" && len(inside) <= nameLimit {
+		return inside
+	}
+	return filepath.Base(path)
 }
 
 func intent(a *action.Action, parts []QuestionPart, stakes *action.Stakes) string {
@@ -53,7 +61,7 @@ func intent(a *action.Action, parts []QuestionPart, stakes *action.Stakes) strin
 		}
 		return toolIntent(a.Connector, a.Tool.Name)
 	case action.KindCommand:
-		return commandIntent(parts, stakes)
+		return commandIntent(parts, stakes, a.Cwd)
 	case action.KindRead, action.KindEdit:
 		return fileIntent(a.Files)
 	case action.KindFetch:
@@ -95,7 +103,7 @@ func andOthers(n int) string {
 }
 
 // commandIntent says what the most serious of the commands that ask would do.
-func commandIntent(parts []QuestionPart, stakes *action.Stakes) string {
+func commandIntent(parts []QuestionPart, stakes *action.Stakes, cwd string) string {
 	gravity := func(i int) int {
 		rank := 2 * parts[i].Class.Rank()
 		if parts[i].Private || parts[i].Outward && parts[i].Class == action.Write {
@@ -115,31 +123,45 @@ func commandIntent(parts []QuestionPart, stakes *action.Stakes) string {
 	index := slices.MaxFunc(asking, func(a, b int) int { return gravity(a) - gravity(b) })
 	lead, others := parts[index].Part, len(asking)-1
 	if lead.Private {
-		return "read " + secretName(lead) + andOthers(others)
+		return "read " + secretName(lead, cwd) + andOthers(others)
 	}
 	if lead.Flash != nil {
 		return lead.Flash.Operation + " a device" + andOthers(others)
 	}
-	if script := scriptNamed(lead); script != "" {
-		return "run the script " + script + andOthers(others)
+	what, covered := consequence(lead, index, stakes)
+	if what == "" {
+		return doing(lead, cwd) + andOthers(others)
 	}
-	if what, covered := consequence(lead, index, stakes); what != "" {
-		if slices.ContainsFunc(asking, func(i int) bool { _, found := slices.BinarySearch(covered, i); return !found }) {
-			what += ", and do more"
-		}
-		return what
+	if isPush := slices.ContainsFunc(stakes.Pushes, func(p action.Push) bool { return p.Part == index }); len(lead.Scripts) > 0 && !isPush {
+		what = doing(lead, cwd) + ", which would " + what
 	}
-	var stem []string
-	if len(lead.Spellings) > 0 {
-		words := lead.Spellings[0]
-		if stem = Stem(words); len(stem) == 2 && len(words) > 2 && stem[1] == "run" && words[2] != action.UnknownWord && !strings.HasPrefix(words[2], "-") {
-			stem = words[:3]
-		}
+	if slices.ContainsFunc(asking, func(i int) bool { _, found := slices.BinarySearch(covered, i); return !found }) {
+		what += ", and do more"
 	}
-	if len(stem) == 0 || stem[0] == action.UnknownWord {
+	return what
+}
+
+// printers are programs whose names say nothing of the file that their output goes to.
+var printers = []string{"cat", "echo", "printf", "tee"}
+
+// doing names a command by its script, the one file that it prints to, or its first words.
+func doing(p *action.Part, cwd string) string {
+	if script := scriptNamed(p); script != "" {
+		return "run the script " + script
+	}
+	if len(p.Spellings) == 0 || len(p.Spellings[0]) == 0 || p.Spellings[0][0] == action.UnknownWord {
 		return "run a command"
 	}
-	return "run " + strings.Join(stem, " ") + andOthers(others)
+	words := p.Spellings[0]
+	written := slices.DeleteFunc(slices.Clone(p.Paths), func(path action.Path) bool { return path.Access == action.Reads })
+	if slices.Contains(printers, words[0]) && len(written) == 1 && !p.Lost && !strings.Contains(written[0].Given, action.UnknownWord) {
+		return "write to " + shortPath(written[0].Given, cwd)
+	}
+	stem := Stem(words)
+	if len(stem) == 2 && len(words) > 2 && stem[1] == "run" && words[2] != action.UnknownWord && !strings.HasPrefix(words[2], "-") {
+		stem = words[:3]
+	}
+	return "run " + strings.Join(stem, " ")
 }
 
 // consequence words what a part would lose or push, and returns the parts that those words cover.
