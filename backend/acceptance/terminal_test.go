@@ -126,8 +126,10 @@ func TestEvidenceAndWideningInTheTerminal(t *testing.T) {
 	// The first of the ways to be asked less comes after the five answers.
 	toPattern := []string{"Down", "Down", "Down", "Down", "Down", "Enter"}
 	run := s.answers("not-installed one", toPattern...)
+	s.read = 0
 	s.shows("Pattern (Enter goes on, Esc cancels): not-installed *")
 	press("Enter", "n")
+	s.read = 0
 	s.shows("Nothing was changed.")
 	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "ask (write)")
 	press(toPattern...)

@@ -41,7 +41,12 @@ func NewEvidence(a *action.Action, parts []QuestionPart, stakes *action.Stakes, 
 	for i := range stakes.Pushes {
 		findings = append(findings, pushFindings(&stakes.Pushes[i], stakes.Pending)...)
 	}
-	findings = append(findings, scriptFindings(parts, view)...)
+	// A script's marked line explains the losses, so it leads.
+	scripts, at := scriptFindings(parts, view), len(findings)
+	if slices.ContainsFunc(scripts, func(f finding) bool { return f.warns }) && len(stakes.Pushes) == 0 {
+		at = 0
+	}
+	findings = slices.Insert(findings, at, scripts...)
 	findings = append(findings, linkFindings(a, parts)...)
 
 	e := &action.Evidence{Pending: stakes.Pending}

@@ -142,9 +142,9 @@ test("an edit shows its diff, and fails closed if the file changed while it wait
   await button(page, "Allow once").click();
   await expect(page.getByRole("alert")).toContainText("changed while it waited");
   await button(page, "Allow once").click();
-  await expect(callRow(page, "edit_file")).toContainText("failed");
+  await expect(callRow(page, "edit_file").first()).toContainText("failed");
   expect(machine.read("a.txt")).toBe("mine\ntwo\n");
-  await callRow(page, "edit_file").getByText("a.txt").click();
+  await callRow(page, "edit_file").first().getByText("a.txt").click();
   await expect(page.getByText("the file changed while the request waited")).toBeVisible();
   await answer(page.getByRole("article"), "Allow once");
   await ended(page);

@@ -91,7 +91,6 @@ test("a card leads to an Allow pattern, which must cover it", async ({ page, mac
   const outcome = machine.command("pytest -k login");
   const choose = async () => {
     await button(page, "More answers").click();
-    await photograph(page, "menu");
     await page.getByRole("menuitem", { name: "Allow a pattern" }).click();
   };
   await choose();

@@ -86,12 +86,12 @@ function Session({ card: { sessionName, branch, folder } }: { card: present.Card
     <p className="card-session muted small">
       {sessionName && <span className="one-line" title={sessionName}>“{sessionName}”</span>}
       {branch && (
-        <span className="one-line" title={`Branch: ${branch}`}>
+        <span className="one-line card-branch" title={`Branch: ${branch}`}>
           <GitBranch size={12} aria-label="Branch" /> {branch}
         </span>
       )}
-      <span className="one-line" title={folder}>
-        {folder}
+      <span className="one-line card-folder" title={folder}>
+        <bdi dir="ltr">{folder}</bdi>
       </span>
     </p>
   );
