@@ -30,6 +30,8 @@ type SessionInfo struct {
 	// Name and Branch are fit to show, and empty where unknown. They follow a moment after a change.
 	Name   string `json:"name"`
 	Branch string `json:"branch"`
+	// Waiting counts its cards.
+	Waiting int `json:"waiting"`
 }
 
 // Sessions returns the live sessions that were last heard from, newest first.
@@ -39,7 +41,7 @@ func (d *Desk) Sessions() []SessionInfo {
 	for _, s := range d.g.sessions.all() {
 		project := cmp.Or(s.origin.Load(), &judge.Place{Project: s.folder}).Project
 		label := s.label.get()
-		list = append(list, SessionInfo{s.id, s.agent, project, s.terms.Load().mode, s.started.UnixMilli(), s.lastHeard.Load(), label.name, label.branch})
+		list = append(list, SessionInfo{s.id, s.agent, project, s.terms.Load().mode, s.started.UnixMilli(), s.lastHeard.Load(), label.name, label.branch, int(s.waiting.Load())})
 	}
 	slices.SortFunc(list, func(a, b SessionInfo) int { return cmp.Compare(b.HeardAt, a.HeardAt) })
 	list = list[:min(len(list), mostSessionsListed)]

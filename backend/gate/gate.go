@@ -31,8 +31,6 @@ type Options struct {
 	Home, DataDir string
 	// Unattended refuses what would ask, because nobody could answer.
 	Unattended bool
-	// Restorable, if set, tells cards what Undo could not bring back. It is called often, and must be quick.
-	Restorable func(project string, paths []string) (missing []string, obstacle string)
 	// Changed fires when anything that the person sees changes.
 	Changed *watch.Signal
 }
@@ -43,6 +41,7 @@ type Gate struct {
 	sessions sessions
 	queue    queue
 	created  creations
+	points   points
 
 	settings settings.Cache
 	remotes  remoteCache
@@ -67,6 +66,7 @@ func New(opts Options) (*Gate, *Desk) {
 // Close ends every session and card, and gives the cards a moment to be logged.
 func (d *Desk) Close() {
 	d.g.opts.Rules.Close()
+	defer d.g.points.close()
 	patience := time.After(2 * time.Second)
 	for _, r := range d.g.queue.all() {
 		select {

@@ -17,8 +17,27 @@ const (
 	maxGitFileBytes = 8 << 10
 )
 
-// Ready says why a point of the whole project cannot be expected, or returns nil. It looks at none of the project's files.
-func (p *Project) Ready() error { return p.ready(true, 0) }
+// Ready says why a point, of the whole project or of some paths, cannot be expected, or returns nil. It looks at none of the project's files.
+func (p *Project) Ready(whole bool) error { return p.ready(whole, 0) }
+
+// Sieve returns a function that says why a point would have no copy of the file at a resolved path, or returns "".
+// It judges each folder once, so it is for one goroutine and one moment.
+func (p *Project) Sieve() func(file string) Reason {
+	s := survey{Project: p}
+	return func(file string) Reason {
+		path, inside := p.relative(file)
+		if !inside {
+			return Outside
+		}
+		s.gaps, s.left = nil, 0
+		if err := s.check(context.Background(), path); err != nil {
+			return Unreadable
+		} else if len(s.gaps) > 0 {
+			return s.gaps[0].Reason
+		}
+		return ""
+	}
+}
 
 func (p *Project) ready(whole bool, bytes int64) error {
 	if p.keeper.closing.Err() != nil {
@@ -65,11 +84,21 @@ type survey struct {
 	skipObjects bool
 	bytes       int64
 	gaps        []Gap
+	// folders holds what check has found of those above its paths.
+	folders map[string]Reason
 }
 
 func (s *survey) check(ctx context.Context, path string) error {
+	if s.folders == nil {
+		s.folders = map[string]Reason{}
+	}
 	for dir := range ancestors(path) {
-		if reason := s.leftOut(dir, stamp{Mode: fs.ModeDir}); reason != "" {
+		reason, known := s.folders[dir]
+		if !known {
+			reason = s.leftOut(dir, stamp{Mode: fs.ModeDir})
+			s.folders[dir] = reason
+		}
+		if reason != "" {
 			s.gaps = append(s.gaps, Gap{path, reason})
 			return nil
 		}

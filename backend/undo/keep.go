@@ -12,6 +12,9 @@ import (
 // maxPaths is how many paths a point may name before it looks at everything instead.
 const maxPaths = 64
 
+// nothing stands for the paths of a look that was cut short, which vouches for none.
+const nothing = "/"
+
 // Keep takes a point before an action. With paths, absolute or from the project's
 // top, it looks only at those and what is below them; what lies outside the
 // project is passed over, but there must be something inside.
@@ -26,6 +29,10 @@ func (p *Project) Keep(ctx context.Context, label Label, paths ...string) (point
 	}
 	if len(paths) > 0 && len(inside) == 0 {
 		return Point{}, fmt.Errorf("%s %s", paths[0], Outside)
+	}
+	if len(inside) > 0 {
+		p.hurried.Add(1)
+		defer p.hurried.Add(-1)
 	}
 	err = p.withTree(ctx, func(ctx context.Context) error {
 		point, err = p.take(ctx, request{Point: Point{Occasion: BeforeAction, Label: label, Paths: inside}})
@@ -56,6 +63,36 @@ func (p *Project) End(ctx context.Context, id ID) (point Point, err error) {
 	return point, err
 }
 
+// PresumeEnd closes an action's point if anything has changed since it. Otherwise the action may not have begun yet.
+func (p *Project) PresumeEnd(ctx context.Context, id ID) error {
+	if !p.hasStore() {
+		return ErrNoPoint
+	}
+	return p.withTree(ctx, func(ctx context.Context) error {
+		opening, err := p.store.point(ctx, id)
+		if err != nil || opening.End != 0 {
+			return err
+		}
+		r := closing(opening)
+		r.Occasion = Presumed
+		if r.acted, err = p.seenToChange(ctx, opening); err == nil {
+			_, err = p.take(ctx, r)
+		}
+		return err
+	})
+}
+
+// seenToChange reports whether a later point has found a change in what one looked at.
+func (p *Project) seenToChange(ctx context.Context, since Point) (changed bool, err error) {
+	for i := 0; i < len(since.Paths) && err == nil; i++ {
+		err = p.store.versions(ctx, "WHERE path = ?1 AND (born > ?2 OR died > ?2 AND died < ?3)", []any{[]byte(since.Paths[i]), since.ID, alive}, func(record) error {
+			changed = true
+			return nil
+		})
+	}
+	return changed || len(since.Paths) == 0 && p.head.sum != since.sum, err
+}
+
 func closing(opening Point) request {
 	return request{Point: Point{Occasion: Afterwards, Label: opening.Label, Paths: opening.Paths}, closes: opening.ID}
 }
@@ -68,19 +105,28 @@ func (p *Project) Warm() {
 	}
 	go func() {
 		defer p.warming.Store(false)
-		_ = p.withTree(p.keeper.closing, func(ctx context.Context) error {
-			_, err := p.take(ctx, request{Point: Point{Occasion: Looked}})
+		_ = p.lookGently(p.keeper.closing)
+	}()
+}
+
+// lookGently looks at everything, and lets each point of only some paths go first.
+func (p *Project) lookGently(ctx context.Context) (err error) {
+	for cut := true; cut && err == nil; {
+		err = p.withTree(ctx, func(ctx context.Context) error {
+			point, err := p.take(ctx, request{Point: Point{Occasion: Looked}, givesWay: true})
+			cut = len(point.Paths) > 0
 			return err
 		})
-	}()
+	}
+	return err
 }
 
 // Progress tells of the point under way, without waiting for it.
 func (p *Project) Progress() Progress {
-	if !p.running.Load() {
-		return Progress{Running: p.warming.Load()}
+	if !p.running.Load() && !p.warming.Load() {
+		return Progress{}
 	}
-	return Progress{Running: true, Bytes: p.read.Load(), Total: p.total.Load()}
+	return Progress{Running: true, First: p.first.Load(), Bytes: p.read.Load(), Total: p.total.Load()}
 }
 
 // Points lists the project's points, oldest first.
@@ -96,8 +142,12 @@ func (p *Project) Points(ctx context.Context) (points []Point, err error) {
 type request struct {
 	Point
 	closes ID
+	// acted is set if the action whose end is presumed is known to have changed something.
+	acted bool
 	// thorough takes nothing on trust but the stamps.
 	thorough bool
+	// givesWay stops the scan, and stores what it has, as soon as a point of some paths waits.
+	givesWay bool
 }
 
 // look brings the tree up to date before it is compared with a point.
@@ -108,8 +158,6 @@ func (p *Project) look(ctx context.Context, paths []string) error {
 
 // take scans, and stores what it finds. A look that finds no change leaves no point.
 func (p *Project) take(ctx context.Context, r request) (point Point, err error) {
-	p.read.Store(0)
-	p.total.Store(0)
 	p.running.Store(true)
 	defer p.running.Store(false)
 	if err := p.checkFolder(); err != nil {
@@ -117,19 +165,30 @@ func (p *Project) take(ctx context.Context, r request) (point Point, err error) 
 	}
 	p.watcher.catchUp()
 	s, first := newScan(p, r.thorough), !p.top.judged
+	s.givesWay = r.givesWay
 	if r.Paths, err = s.run(ctx, r.Paths); err == nil {
+		if s.cut.Load() {
+			r.Paths = []string{nothing}
+		}
 		point, err = p.record(r, s)
 	}
 	switch err = explain(err); {
 	case err == nil && len(r.Paths) == 0:
 		p.failure.Store(nil)
-		if first {
-			p.watchBelow(p.top, "", func() bool { return ctx.Err() == nil })
-		} else {
+		hurried := func() bool { return r.givesWay && p.hurried.Load() > 0 }
+		if !first || !p.watchBelow(p.top, "", func() bool { return ctx.Err() == nil && !hurried() }) {
 			p.watchLater()
 		}
 	case errors.Is(err, ErrTooMany):
 		p.failure.Store(&err)
+	}
+	if err != nil || len(r.Paths) == 0 {
+		p.first.Store(false)
+		p.read.Store(0)
+		p.total.Store(0)
+	}
+	if errors.Is(err, ErrNoRoom) {
+		p.keeper.noteCramped()
 	}
 	p.littered = p.littered || err != nil
 	if err != nil && len(s.edits) > 0 {
@@ -151,7 +210,7 @@ func (p *Project) record(r request, s *scan) (Point, error) {
 		}
 	}
 	slices.SortFunc(point.Missed, compareGaps)
-	wanted := point.Changed > 0 || point.Occasion != Looked
+	wanted := point.Changed > 0 || point.Occasion != Looked && (point.Occasion != Presumed || r.acted)
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return strings.Compare(a.path, b.path) })
 	err := p.store.write(func(tx *sql.Tx) error {
 		if err := s.saver.flush(tx); err != nil {
