@@ -21,6 +21,8 @@ func (in *Inquiry) planDiscard(index int, git *gitCall) bool {
 	switch first := nth(git.operands, 0); {
 	case git.verb == "clean":
 		loss.Kind, loss.AtMost = action.Deletion, git.has("-i", "--interactive")
+	case git.verb == "worktree" && first == "remove":
+		loss.Kind, loss.Target = action.Deletion, nth(git.arguments(), 1)
 	case git.verb == "stash" && first == "clear":
 		loss.Kind = action.StashDrop
 	case git.verb == "stash" && first == "drop":
@@ -51,6 +53,9 @@ func (g *gathering) discard(loss *action.Loss, git *gitCall) error {
 	}
 	switch loss.Kind {
 	case action.Deletion:
+		if git.verb == "worktree" {
+			return g.removeWorktree(loss, git)
+		}
 		return g.clean(loss, r, git)
 	case action.StashDrop:
 		return g.dropStashes(loss, r)
@@ -111,6 +116,13 @@ func (g *gathering) revert(loss *action.Loss, r *repository, git *gitCall) (err 
 			files = append(files, lost{filepath.Join(r.top, inside), r.top, stateChanged})
 		}
 	}
+	if !sparesIndex || source != "" {
+		overwritten, err := g.inTheWay(r, git.folder, cmp.Or(source, "HEAD"), pathspecs)
+		if err != nil {
+			return err
+		}
+		files = append(files, overwritten...)
+	}
 	if g.count(loss, files); len(files) == 1 {
 		loss.OneFile, loss.Target = true, loss.Listed[0].Path
 	}
@@ -121,7 +133,28 @@ func (g *gathering) revert(loss *action.Loss, r *repository, git *gitCall) (err 
 	if moved != "" && r.commit("refs/heads/"+moved) != "" {
 		loss.Commits, err = r.orphans([]string{moved}, cmp.Or(source, "HEAD"))
 	}
+	recurses := git.has("--recurse-submodules") || r.setting("submodule.recurse") == "true"
+	if err == nil && recurses && g.finder.Exists(filepath.Join(r.top, ".gitmodules")) {
+		err = errors.New("its submodules were not looked at")
+	}
 	return err
+}
+
+// inTheWay returns the untracked files that lie where a revision has its own, and that git would write over.
+func (g *gathering) inTheWay(r *repository, folder, revision string, pathspecs []string) (files []lost, err error) {
+	commit := r.commit(revision)
+	if commit == "" && revision == "HEAD" {
+		return nil, nil
+	} else if commit == "" {
+		return nil, fmt.Errorf("git knows no %s", revision)
+	}
+	list, err := r.apart(folder, append([]string{"diff-index", "--cached", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules=all", commit, "--"}, pathspecs...)...)
+	for _, inside := range records(list) {
+		if path := filepath.Join(r.top, inside); g.finder.Exists(path) {
+			files = append(files, lost{path, r.top, stateUntracked})
+		}
+	}
+	return files, err
 }
 
 // clean lists what git clean would delete, by the same rules but without running it.
@@ -153,6 +186,14 @@ func (g *gathering) clean(loss *action.Loss, r *repository, git *gitCall) error 
 	}
 	loss.Target = nameFrom(g.finder.Resolve(g.cwd), commonFolder(targets))
 	return g.remove(loss, targets)
+}
+
+func (g *gathering) removeWorktree(loss *action.Loss, git *gitCall) error {
+	path := g.finder.Path(git.folder, loss.Target)
+	if kind, exists := g.finder.Type(filepath.Join(path.Resolved, ".git")); !exists || !kind.IsRegular() {
+		return errors.New("there is no worktree at that path")
+	}
+	return g.remove(loss, []target{{Path: path, follows: true}})
 }
 
 // dropStashes lists the files of one stash, or of all.
