@@ -238,3 +238,13 @@ func TestAnAllowDoesNotOutliveThePromiseOfOneFile(t *testing.T) {
 		})
 	}
 }
+
+func TestACardSaysSoWhereThereAreNeverPoints(t *testing.T) {
+	w := gatetest.New(t)
+	w.Write("scratch/notes", "mine")
+	t.Setenv("TMPDIR", w.Path("scratch"))
+	edit := action.Action{Kind: action.KindEdit, Files: []action.File{{Path: "new", Op: action.OpWrite, New: "x"}}}
+	if card := w.Ask(w.Act("scratch", edit)).Card; !strings.Contains(card.Reason, "could not be undone") {
+		t.Errorf("the card says %q", card.Reason)
+	}
+}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -69,7 +70,7 @@ func (r *request) examine(blind bool) (f finding) {
 		f.parts[i] = s.situate(&parts[i])
 	}
 	f.blind, f.stakes = blind, s.stakesOf(&r.Action, &f.origin, f.parts)
-	f.uncovered = s.uncovered(r.session.who.User, f.parts, f.stakes)
+	f.uncovered = cmp.Or(s.uncovered(r.session.who.User, f.parts, f.stakes), s.unkeepable(&f.origin, f.parts, f.stakes))
 	f.fault = errors.Join(err, s.fault)
 	return f
 }

@@ -140,6 +140,15 @@ func (all *stakes) add(at stake, path string) {
 	}
 }
 
+// unkeepable says why work that counts as a project's own has no restore point, if its folder is one that never has.
+func (s *survey) unkeepable(origin *judge.Place, parts []judge.Part, all []stake) string {
+	changesFiles := func(p judge.Part) bool { return p.Kind != action.KindTool && mayChangeFiles(p) }
+	if len(all) > 0 || origin.Project == "" || !slices.ContainsFunc(parts, changesFiles) || s.checkoutAt(origin.Folder).checkout != "" {
+		return ""
+	}
+	return origin.Project + " is too wide a folder for restore points"
+}
+
 // uncovered says why a file that the parts replace, trusting in Undo, would not be in a restore point.
 func (s *survey) uncovered(user string, parts []judge.Part, all []stake) (why string) {
 	for i := range parts {

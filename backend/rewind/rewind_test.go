@@ -228,3 +228,20 @@ func TestAnActionIsUndoneInEachProjectThatItChanged(t *testing.T) {
 	w.holds("other/x", "theirs")
 	w.holds("app/a.txt", "")
 }
+
+func TestWithUndoOffLookingAtASessionCopiesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.run("Codex", "app", "touch x")
+	w.Must(w.Book.SetUndo(w.App, false))
+	keeper, err := w.Desk.Points()
+	w.Must(err)
+	project, err := keeper.Project(w.Gate.Who().User, w.App)
+	w.Must(err)
+	w.Until("the session's start to be saved", func() bool { return !project.Progress().Running })
+	before, _ := project.Points(t.Context())
+	w.Write("app/later", "not to be kept")
+	_, err = w.rewinder().Steps(t.Context(), w.Desk.Sessions()[0].ID, 10)
+	if after, _ := project.Points(t.Context()); err != nil || len(after) != len(before) {
+		t.Errorf("%d points became %d: %v", len(before), len(after), err)
+	}
+}

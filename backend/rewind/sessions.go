@@ -124,7 +124,9 @@ func (v *visit) effectsIn(folder string, ids []undo.ID, patience time.Duration) 
 	go func() {
 		defer close(looked)
 		// Without it, the latest action may show less than it did. Cutting it short would waste what it has read.
-		_ = project.Look(v.state.Life())
+		if v.undoes(folder) {
+			_ = project.Look(v.state.Life())
+		}
 	}()
 	select {
 	case <-looked:

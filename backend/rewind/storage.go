@@ -74,9 +74,14 @@ func (r *Rewinder) Storage(ctx context.Context) (Storage, error) {
 	})
 }
 
+// undoes reports whether the switch is on for a checkout. A worktree follows its repository.
+func (v *visit) undoes(folder string) bool {
+	main, _ := (&place.Finder{Home: v.Home}).Project(folder)
+	return v.state.Undoes(folder) && v.state.Undoes(main)
+}
+
 func (v *visit) examine(c Checkout) Checkout {
-	main, _ := (&place.Finder{Home: v.Home}).Project(c.Folder)
-	c.On = c.On && v.state.Undoes(main)
+	c.On = v.undoes(c.Folder)
 	project, err := v.project(c.Folder)
 	if err == nil {
 		var cut *undo.Interrupted
