@@ -45,9 +45,9 @@ func PointOptions(home, dataDir string) undo.Options {
 		Private: func(path string, _ bool) bool {
 			return place.Within(path, own) || new(place.Finder).Private(action.Path{Given: path, Resolved: path})
 		},
-		Guarded: func(path string) string {
+		Guard: func() func(string) string {
 			finder := place.Finder{Home: home, DataDir: dataDir}
-			return finder.Guard(action.Path{Given: path, Resolved: path}, place.Itself)
+			return func(path string) string { return finder.Guard(action.Path{Given: path, Resolved: path}, place.Itself) }
 		},
 	}
 }

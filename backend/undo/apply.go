@@ -148,9 +148,10 @@ func (p *Project) Unfinished(ctx context.Context) (found *Interrupted, err error
 }
 
 func (p *Project) changesOf(steps []step) (changes []Change) {
+	describe := p.describer()
 	for _, s := range steps {
 		if s.old != s.new {
-			changes = append(changes, p.change(s, Authors{}))
+			changes = append(changes, describe(s, Authors{}))
 		}
 	}
 	return changes

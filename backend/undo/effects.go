@@ -9,11 +9,12 @@ import (
 // Effects lists what the actions and undos that some points were taken before have changed. A point that is gone has no entry.
 func (p *Project) Effects(ctx context.Context, ids ...ID) (effects map[ID][]Change, err error) {
 	effects = map[ID][]Change{}
+	describe := p.describer()
 	err = p.reading(nil, func(s *store) error {
 		all, err := s.timeline(ctx)
 		for i := 0; i < len(ids) && err == nil; i++ {
 			if from, known := all.index(ids[i]); known {
-				effects[ids[i]], err = p.effect(ctx, s, all.between(from, all.endOf(from)))
+				effects[ids[i]], err = s.effect(ctx, all.between(from, all.endOf(from)), describe)
 			}
 		}
 		return err
@@ -21,7 +22,7 @@ func (p *Project) Effects(ctx context.Context, ids ...ID) (effects map[ID][]Chan
 	return effects, err
 }
 
-func (p *Project) effect(ctx context.Context, s *store, h *history) (changes []Change, err error) {
+func (s *store) effect(ctx context.Context, h *history, describe func(step, Authors) Change) (changes []Change, err error) {
 	h.closes = true
 	if err := s.readRecords(ctx, h); err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (p *Project) effect(ctx context.Context, s *store, h *history) (changes []C
 			continue
 		}
 		if authors := h.authors(path); slices.Contains(authors.Sessions, opening.Session) {
-			changes = append(changes, p.change(step{path, before, after}, authors))
+			changes = append(changes, describe(step{path, before, after}, authors))
 		}
 	}
 	return changes, nil

@@ -39,11 +39,13 @@ func testOptions(dir string) Options {
 		MaxFileBytes: 4 << 20,
 		Private:      func(path string, _ bool) bool { return filepath.Base(path) == ".env" || filepath.Ext(path) == ".key" },
 		Generated:    func(path string, isDir bool) bool { return isDir && filepath.Base(path) == "node_modules" },
-		Guarded: func(path string) string {
-			if filepath.Base(path) == ".mcp.json" {
-				return "changes an agent's settings"
+		Guard: func() func(string) string {
+			return func(path string) string {
+				if filepath.Base(path) == ".mcp.json" {
+					return "changes an agent's settings"
+				}
+				return ""
 			}
-			return ""
 		},
 	}
 }

@@ -29,9 +29,10 @@ func (p *Project) Changes(ctx context.Context, from, to ID) (changes []Change, e
 		if err != nil {
 			return err
 		}
+		describe := p.describer()
 		for _, path := range slices.Sorted(maps.Keys(h.records)) {
 			if before, after := h.at(h.from, path), h.at(h.to, path); before != after {
-				changes = append(changes, p.change(step{path, before, after}, h.authors(path)))
+				changes = append(changes, describe(step{path, before, after}, h.authors(path)))
 			}
 		}
 		return nil
@@ -39,12 +40,15 @@ func (p *Project) Changes(ctx context.Context, from, to ID) (changes []Change, e
 	return changes, err
 }
 
-func (p *Project) change(s step, authors Authors) Change {
-	change := Change{Path: shown(s.path), From: s.old, To: s.new, Git: inGit(s.path), Authors: authors}
-	if guarded := p.keeper.options.Guarded; guarded != nil {
-		change.Guarded = guarded(p.absolute(s.path))
+// describer returns what makes the changes of one list.
+func (p *Project) describer() func(step, Authors) Change {
+	guarded := func(string) string { return "" }
+	if guard := p.keeper.options.Guard; guard != nil {
+		guarded = guard()
 	}
-	return change
+	return func(s step, authors Authors) Change {
+		return Change{Path: shown(s.path), From: s.old, To: s.new, Guarded: guarded(p.absolute(s.path)), Git: inGit(s.path), Authors: authors}
+	}
 }
 
 // Content writes a file's bytes or a link's target, for a Version as this project

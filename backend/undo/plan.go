@@ -67,8 +67,9 @@ func (p *Project) plan(ctx context.Context, point ID, files []string) (Plan, []s
 	plan := Plan{Point: point, Files: files, Skipped: skipped}
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %d", p.dir, point)
+	describe := p.describer()
 	for _, s := range steps {
-		change := p.change(s, h.authors(s.path))
+		change := describe(s, h.authors(s.path))
 		plan.Changes = append(plan.Changes, change)
 		fmt.Fprintf(hash, "%q %q %q %q", s.path, s.old.encode(), s.new.encode(), change.Guarded)
 	}

@@ -44,8 +44,8 @@ type Options struct {
 	Private func(path string, isDir bool) bool
 	// Generated reports whether a file or folder is build output or a cache.
 	Generated func(path string, isDir bool) bool
-	// Guarded says why a change to the path must be pointed out, or returns "".
-	Guarded func(path string) string
+	// Guard is called once for each list of changes. Its result says why a change to a path must be pointed out, or returns "".
+	Guard func() func(path string) string
 
 	// MaxFileBytes is the size of the largest file that is kept, git's objects aside.
 	MaxFileBytes int64
@@ -161,7 +161,7 @@ type Change struct {
 	Path string  `json:"path"`
 	From Version `json:"from"`
 	To   Version `json:"to"`
-	// Guarded is what Options.Guarded says of the path.
+	// Guarded is what Options.Guard says of the path.
 	Guarded string `json:"guarded,omitempty"`
 	// Git is set for git's own data, which a screen may sum up in one line.
 	Git bool `json:"git,omitempty"`

@@ -30,7 +30,7 @@ const needsCare = (file: rewind.File) => Number(!!(file.guarded || file.others))
 /** Lists changes, starting with those that need care. Without a point, it lists what an undo would do, and has no diffs. */
 export function Files({ listing, point, before, after }: { listing: Listing; point?: Point; before?: Slot; after?: Slot }) {
   const undoing = point?.undoing ?? true;
-  const [shown, setShown] = useState(undoing ? 500 : 8);
+  const [shown, setShown] = useState(point?.undoing ? 500 : 8);
   if (isEmpty(listing)) return null;
   const files = listing.files.toSorted((a, b) => needsCare(b) - needsCare(a));
   return (

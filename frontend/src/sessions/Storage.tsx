@@ -103,7 +103,10 @@ function Checkout({ checkout: { folder, bytes, on, obstacle, damaged }, onSwitch
           Erase
         </button>
       )}
-      <input type="checkbox" aria-label={`Keep restore points of ${name}`} title="Keep restore points" checked={on} onChange={() => onSwitch(!on)} />
+      <label className="check actions">
+        <input type="checkbox" aria-label={`Keep restore points of ${name}`} checked={on} onChange={() => onSwitch(!on)} />
+        Keep
+      </label>
       {erasing && (
         <Dialog
           title={`Erase the restore points of ${name}?`}

@@ -7,6 +7,7 @@ import { useChange } from "../backend";
 import { count, visiblePath } from "../format";
 import { Dialog } from "../ui/Dialog";
 import { Problem } from "../ui/Page";
+import { keysOf } from "./chosen";
 import { amount, Files, isEmpty, Skipped } from "./Files";
 
 export type Target = Omit<rewind.Order, "digest">;
@@ -24,7 +25,7 @@ export function UndoDialog({ target, onNarrow, onDone, onClose }: Props) {
 
   function confirm() {
     if (!preview) return;
-    if (narrowed) return onNarrow({ ...target, keys: chosen });
+    if (narrowed) return onNarrow({ ...target, keys: keysOf(chosen, Object.keys(spared).filter((key) => spared[key])) });
     undo.mutate(preview.order, {
       onSuccess: (result) => {
         onDone(result);
