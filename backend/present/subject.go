@@ -60,9 +60,9 @@ func NewSubject(a *action.Action, read Reader) *Subject {
 	case action.KindUndo:
 		s.add("Folder", a.Cwd)
 		s.add("Back to before", fmt.Sprintf("Row %d: %s", a.Undo.Seq, a.Undo.Before))
+		s.add("Note", a.Undo.Note)
 		s.add("Files", strings.Join(a.Undo.Changes, "\n"))
 		s.add("Left as they are", strings.Join(a.Undo.Staying, "\n"))
-		s.add("Note", a.Undo.Note)
 	case action.KindTool, action.KindFetch:
 	}
 	s.add("Address", a.URL)

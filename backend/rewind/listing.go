@@ -149,9 +149,9 @@ func (l Listing) Count() string {
 	return present.Count(files, "file") + " and git's own data"
 }
 
-// Lines words a listing as text, with a verb for each kind of change.
+// Lines words a listing as text, with a verb for each kind of change. Others' changes come first.
 func (l Listing) Lines(verbs map[string]string) (lines []string) {
-	for _, f := range l.Files {
+	for _, f := range slices.SortedStableFunc(slices.Values(l.Files), func(a, b File) int { return strings.Compare(b.Others, a.Others) }) {
 		line := fmt.Sprintf("%-8s%s", verbs[f.Change], f.Path)
 		if f.Guarded != "" {
 			line += "  [Guarded: it " + f.Guarded + "]"

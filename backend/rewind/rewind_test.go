@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,10 +62,10 @@ func TestAPreviewPointsOutOthersChangesGuardedFilesAndWhatStays(t *testing.T) {
 	w.run("Gemini CLI", "app", "touch theirs")
 	preview := w.preview(seq)
 	lines := preview.Lines(WouldDo)
-	if !strings.HasPrefix(lines[0], "remove  .mcp.json  [Guarded: it ") {
-		t.Errorf("got %q", lines[0])
+	if !strings.HasPrefix(lines[2], "remove  .mcp.json  [Guarded: it ") {
+		t.Errorf("got %q", lines[2])
 	}
-	w.lists(lines[1:], "revert  a.txt", "revert  b.txt  [Changed by you or another program]", "remove  theirs  [Changed by another session (Gemini CLI)]")
+	w.lists(slices.Delete(lines, 2, 3), "revert  b.txt  [Changed by you or another program]", "remove  theirs  [Changed by another session (Gemini CLI)]", "revert  a.txt")
 	w.lists(skippedLines(preview.Skipped), ".env: it is private")
 
 	w.Write("app/a.txt", "typed after the preview")

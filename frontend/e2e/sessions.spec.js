@@ -72,6 +72,11 @@ test("a session's changes are shown, undone after a preview, and brought back", 
   await button(dialog, "Undo 3 files").click();
   await expect(steps(page)).toHaveCount(3);
   expect(machine.read("notes.md")).toBe("typed after the preview\n");
+
+  await button(steps(page).last(), "Undo only notes.md").click();
+  await button(dialog, "Undo 1 file").click();
+  await expect(steps(page)).toHaveCount(4);
+  expect([machine.read("notes.md"), machine.exists(odd)]).toEqual(["first\n", false]);
 });
 
 test("with a project's switch off, the card says so", async ({ page, machine }) => {

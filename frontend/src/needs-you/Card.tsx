@@ -1,4 +1,4 @@
-import { Cable, Cpu, Eye, FilePen, GitBranch, Globe, type LucideIcon, Plug, SquareTerminal } from "lucide-react";
+import { Cable, Cpu, Eye, FilePen, GitBranch, Globe, type LucideIcon, Plug, SquareTerminal, Undo2 } from "lucide-react";
 import { use, useId, useRef, useState } from "react";
 
 import type { present } from "../../wailsjs/go/models";
@@ -12,7 +12,7 @@ import { onShortcut, restFocus } from "./shortcuts";
 import { Subject } from "./Subject";
 import { useSettled } from "./useSettled";
 
-const icons: Record<string, LucideIcon> = { command: SquareTerminal, tool: Plug, read: Eye, edit: FilePen, fetch: Globe, connect: Cable };
+const icons: Record<string, LucideIcon> = { command: SquareTerminal, tool: Plug, read: Eye, edit: FilePen, fetch: Globe, connect: Cable, undo: Undo2 };
 
 type Props = {
   card: present.Card;

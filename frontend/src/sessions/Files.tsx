@@ -13,7 +13,7 @@ type Listing = Pick<rewind.Listing, "files" | "more" | "git">;
 /** Whose diffs are shown: those of a row's action or, when undoing, those of going back to before it. */
 type Point = { seq: number; folder: string; undoing: boolean };
 
-type Slot = (file: rewind.File) => ReactNode;
+type Controls = { point?: Point; before?: (file: rewind.File) => ReactNode; onUndo?: (key: string) => void };
 
 const did: Record<string, string> = { added: "Added", removed: "Removed", changed: "Changed" };
 const wouldDo: Record<string, string> = { added: "Restore", removed: "Remove", changed: "Revert" };
@@ -28,7 +28,7 @@ export function amount({ files, more, git }: Listing): string {
 const needsCare = (file: rewind.File) => Number(!!(file.guarded || file.others));
 
 /** Lists changes, starting with those that need care. Without a point, it lists what an undo would do, and has no diffs. */
-export function Files({ listing, point, before, after }: { listing: Listing; point?: Point; before?: Slot; after?: Slot }) {
+export function Files({ listing, point, ...controls }: Controls & { listing: Listing }) {
   const undoing = point?.undoing ?? true;
   const [shown, setShown] = useState(point?.undoing ? 500 : 8);
   if (isEmpty(listing)) return null;
@@ -36,7 +36,7 @@ export function Files({ listing, point, before, after }: { listing: Listing; poi
   return (
     <ul className="file changes">
       {files.slice(0, shown).map((file) => (
-        <File key={file.key} file={file} verb={(undoing ? wouldDo : did)[file.change]!} point={point} before={before} after={after} />
+        <File key={file.key} file={file} verb={(undoing ? wouldDo : did)[file.change]!} point={point} {...controls} />
       ))}
       {files.length > shown && (
         <li className="aside">
@@ -51,7 +51,7 @@ export function Files({ listing, point, before, after }: { listing: Listing; poi
   );
 }
 
-function File({ file, verb, point, before, after }: { file: rewind.File; verb: string; point?: Point; before?: Slot; after?: Slot }) {
+function File({ file, verb, point, before, onUndo }: Controls & { file: rewind.File; verb: string }) {
   const [open, setOpen] = useState(false);
   const Chevron = open ? ChevronDown : ChevronRight;
   const notes = [file.guarded && `Guarded: it ${file.guarded}.`, file.others && `${file.others}.`, file.leftOut && `Not kept: it ${file.leftOut}.`];
@@ -63,7 +63,11 @@ function File({ file, verb, point, before, after }: { file: rewind.File; verb: s
           {point && <Chevron size={14} aria-hidden />}
           <span className="verb muted small">{verb}</span> <code>{file.path}</code>
         </button>
-        {after?.(file)}
+        {onUndo && !file.leftOut && (
+          <button className="button quiet" aria-label={`Undo only ${file.path}`} onClick={() => onUndo(file.key)}>
+            Undo
+          </button>
+        )}
       </div>
       {notes.some(Boolean) && <p className="aside caution">{notes.filter(Boolean).join(" ")}</p>}
       {open && point && <FileDiff {...point} name={file.key} />}

@@ -44,17 +44,7 @@ export function Step({ step, sought, project, onUndo }: Props) {
             </div>
           )}
           {effect.obstacle && <p className="caution small">It cannot be undone: {effect.obstacle}.</p>}
-          <Files
-            listing={effect}
-            point={{ seq: step.seq, folder: effect.folder, undoing: false }}
-            after={({ key, path, leftOut }) =>
-              !leftOut && (
-                <button className="button quiet" aria-label={`Undo only ${path}`} onClick={() => onUndo({ seq: step.seq, folder: effect.folder, keys: [key] })}>
-                  Undo
-                </button>
-              )
-            }
-          />
+          <Files listing={effect} point={{ seq: step.seq, folder: effect.folder, undoing: false }} onUndo={(key) => onUndo({ seq: step.seq, folder: effect.folder, keys: [key] })} />
         </div>
       ))}
     </li>
