@@ -54,8 +54,10 @@ func TestWithoutATerminalWhatWouldAskIsRefused(t *testing.T) {
 
 	m.Serve("--mode", "bypass")
 	m.Byleave("run", "--", "touch", "x").Exits(0)
-	m.Byleave("run", "--", "rm", "x").Exits(77)
-	m.Exists("x", true)
+	// To delete what the session itself made would be a clean-up.
+	m.Write(m.Path("work"), "mine")
+	m.Byleave("run", "--", "rm", "work").Exits(77)
+	m.Exists("work", true)
 }
 
 func TestOneGatePerDataFolder(t *testing.T) {

@@ -163,6 +163,8 @@ func TestCountingStopsAndSaysSo(t *testing.T) {
 	p := newProject(t)
 	p.sh("mkdir ../many; cd ../many; seq 10050 | xargs touch")
 	p.says("rm -r ../many", "delete at least 9,999 files in", "… and 9,949 more")
+	p.sh("(cd src; seq 200 | xargs touch); git add .; c many; echo x >> src/deep/c.js")
+	p.says("rm -r src", "1 with work that is in no commit.\n  ! src/deep/c.js  ← changed\n    src/1\n    src/10\n", "… and 153 more")
 }
 
 func TestOtherKindsOfRepository(t *testing.T) {

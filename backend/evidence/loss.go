@@ -147,29 +147,33 @@ func (g *gathering) addUnpushed(loss *action.Loss, top string) error {
 // count sums up the files of a loss, and lists those that matter most.
 func (g *gathering) count(loss *action.Loss, files []lost) {
 	unkept := g.askUndo(loss, files)
-	var ranks [4][]lost
+	type ranked struct {
+		lost
+		rank int
+	}
+	// Sorting them all would take longer than finding them did.
+	var first []ranked
+	order := func(a, b ranked) int { return cmp.Or(a.rank-b.rank, strings.Compare(a.path, b.path)) }
 	for _, file := range files {
-		rank := 0
+		next := ranked{lost: file}
 		if !unkept[file.path] {
-			rank++
+			next.rank++
 		}
 		if file.state == "" {
-			rank += 2
+			next.rank += 2
 		} else {
 			loss.Work++
 			g.weigh(file.path)
 		}
-		ranks[rank] = append(ranks[rank], file)
+		if len(first) < mostListed || order(next, first[mostListed-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(first, next, order)
+			first = slices.Insert(first[:min(len(first), mostListed-1)], at, next)
+		}
 	}
 	loss.Files = len(files)
 	cwd := g.finder.Resolve(g.cwd)
-	for _, rank := range ranks {
-		if len(loss.Listed) < mostListed {
-			slices.SortFunc(rank, func(a, b lost) int { return strings.Compare(a.path, b.path) })
-		}
-		for _, file := range rank[:min(len(rank), mostListed-len(loss.Listed))] {
-			loss.Listed = append(loss.Listed, action.LostFile{Path: nameFrom(cwd, file.path), State: file.state, Unkept: unkept[file.path]})
-		}
+	for _, file := range first {
+		loss.Listed = append(loss.Listed, action.LostFile{Path: nameFrom(cwd, file.path), State: file.state, Unkept: unkept[file.path]})
 	}
 }
 
