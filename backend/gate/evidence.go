@@ -9,6 +9,7 @@ import (
 	"byleave/backend/action"
 	"byleave/backend/evidence"
 	"byleave/backend/present"
+	"byleave/backend/store"
 )
 
 const (
@@ -60,7 +61,7 @@ func (r *request) openDossier() {
 
 // gatherLater starts a gathering, which the request's goroutine receives from r.arriving.
 func (r *request) gatherLater(ctx context.Context) {
-	arriving, inquiry := make(chan gathered, 1), r.inquiry
+	arriving, inquiry, restorable := make(chan gathered, 1), r.inquiry, r.restorable()
 	r.arriving, r.due = arriving, nil
 	go func() {
 		if !inquiry.Empty() {
@@ -71,12 +72,12 @@ func (r *request) gatherLater(ctx context.Context) {
 				return
 			}
 		}
-		arriving <- r.gather(ctx, inquiry)
+		arriving <- r.gather(ctx, inquiry, restorable)
 	}()
 }
 
 // gather may outlive the request, so it reads only what never changes.
-func (r *request) gather(ctx context.Context, inquiry *evidence.Inquiry) gathered {
+func (r *request) gather(ctx context.Context, inquiry *evidence.Inquiry, restorable evidence.Restorable) gathered {
 	started := time.Now()
 	found := patiently(ctx, r.g, r.session.life, func(blind bool) (found gathered) {
 		if blind {
@@ -89,7 +90,7 @@ func (r *request) gather(ctx context.Context, inquiry *evidence.Inquiry) gathere
 			}
 		}()
 		found.name, found.branch = r.session.label.name(&r.Caller), present.BranchName(evidence.Branch(r.folder()))
-		found.stakes = inquiry.Gather(ctx, r.g.opts.Restorable)
+		found.stakes = inquiry.Gather(ctx, restorable)
 		return found
 	})
 	found.took = time.Since(started)
@@ -115,7 +116,7 @@ func (r *request) recheck(ctx context.Context) {
 		r.shown.stakes = r.inquiry.Outline()
 		r.gatherLater(ctx)
 	default:
-		r.note(r.gather(ctx, r.inquiry))
+		r.note(r.gather(ctx, r.inquiry, r.restorable()))
 	}
 }
 
@@ -174,6 +175,8 @@ func (g *Gate) relabel(s *Session) {
 			return label{cmp.Or(l.name(c), old.name), present.BranchName(evidence.Branch(c.Folder))}
 		})
 		if l.latest.Store(&next); next != old {
+			// If this fails, the session only has no name once it has ended.
+			_ = g.opts.Store.Update(func(tx *store.Tx) { tx.NameSession(s.id, next.name, next.branch) })
 			g.opts.Changed.Notify()
 		}
 	}()

@@ -41,6 +41,8 @@ type Session struct {
 	lastHeard atomic.Int64
 	waiting   atomic.Int32
 	label     labeller
+
+	unfinished unfinished
 }
 
 // terms are what the person has settled for a session. They are replaced, never changed.

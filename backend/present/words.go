@@ -71,6 +71,8 @@ func intent(a *action.Action, parts []QuestionPart, stakes *action.Stakes) strin
 		return "use the web"
 	case action.KindConnect:
 		return "add the connector “" + a.Connector + "”"
+	case action.KindUndo:
+		return "undo changes to " + a.Undo.Count + " in " + filepath.Base(a.Cwd)
 	}
 	return "do something"
 }
