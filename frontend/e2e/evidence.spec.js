@@ -27,9 +27,12 @@ test("a deletion shows its session and the work that would go, and notices more"
   const card = page.getByRole("article", { name: "Claude Code wants to delete 13 files in src" });
   await expect(card).toContainText(/Fix the <b>login<\/b> redirect.*fix\/login.*\/app/);
   await photograph(page, "closed");
-  await button(card, "13 files, 2 with work that is in no commit").click();
+  await button(card, "13 files, 2 with work that is in no commit · Undo can bring them back").click();
   await expect(card.locator("mark")).toHaveText(["src/login.js", "src/part1.js"]);
   await photograph(page, "deletion");
+  await page.setViewportSize({ width: 480, height: 480 });
+  await page.screenshot({ path: test.info().outputPath("small.png") });
+  for (const part of [button(card, "Allow once"), card.locator("pre")]) await expect(part).toBeInViewport({ ratio: 0.5 });
 
   machine.write("src/later.js", "work");
   await expect(button(page, /^Changed while it waited · 14 files, 3 with work/)).toBeVisible();
@@ -58,7 +61,7 @@ test("evidence that comes late moves no button and unsettles no card", async ({ 
   void machine.command("rm -rf src", { transcript: `${machine.home}/s.jsonl` });
   await expect(button(page, "Allow once")).toBeEnabled();
   machine.write("../go", "");
-  await expect(button(page, "12 files, with no uncommitted work")).toBeVisible();
+  await expect(button(page, /^12 files, with no uncommitted work/)).toBeVisible();
   await photograph(page, "narrow");
   const seen = await page.evaluate(() => window.seen);
   const sinceSettled = seen.slice(seen.findIndex(({ settled }) => settled));

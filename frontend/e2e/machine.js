@@ -169,7 +169,11 @@ export async function expectAccessible(page) {
   await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate(() => window.axe.run({ exclude: ["#wails-spinner"] }));
+    const { violations } = await page.evaluate(() => {
+      // Cards are one tab stop: the arrow keys reach the others, and Tab then reaches what scrolls in them.
+      window.axe.configure({ rules: [{ id: "scrollable-region-focusable", selector: "*:not(select, textarea, .card[tabindex='-1'] *)" }] });
+      return window.axe.run({ exclude: ["#wails-spinner"] });
+    });
     expect(violations.map((v) => `${colorScheme}: ${v.id}: ${v.nodes.map((n) => n.html).join(" ")}`)).toEqual([]);
   }
 }

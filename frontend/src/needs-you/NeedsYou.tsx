@@ -4,7 +4,6 @@ import { useQueries } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 
 import { Reviews } from "../../wailsjs/go/desktop/Connectors";
-import { Identity } from "../../wailsjs/go/desktop/Frame";
 import { Requests } from "../../wailsjs/go/desktop/Organization";
 import type { present } from "../../wailsjs/go/models";
 import { ContainedOffer } from "../agents/ContainedOffer";
@@ -12,7 +11,7 @@ import { FirstStart } from "../agents/FirstStart";
 import { useChange, useLive } from "../backend";
 import { count } from "../format";
 import { MemberRequest } from "../organization/Requests";
-import { useDefaultMode } from "../settings/useDefaultMode";
+import { useUnframedMistake } from "../settings/useDefaultMode";
 import { Page, Problem } from "../ui/Page";
 import { AllClear, useTrial } from "./AllClear";
 import { Card } from "./Card";
@@ -54,15 +53,13 @@ export function NeedsYou() {
   const departures = useDepartures([...cards, ...reviews].map((card) => card.digest));
   const clear = total + requests.length === 0;
   const trial = useTrial(clear);
-  const mistake = useDefaultMode()?.mistake;
-  // The frame shows the same mistake once it has heard of it.
-  const framed = useLive("identity", Identity).data?.obstacle;
+  const mistake = useUnframedMistake();
   const give = (chosen: string, to: present.Card[]) => answer.mutate(to.map((card) => ({ card, answer: chosen, note: notes[card.id] })));
 
   if (!waiting.data) return <Problem error={waiting.error} />;
   return (
     <Page title="Needs you">
-      <Problem error={framed ? undefined : mistake && `new requests are refused: ${mistake}`} />
+      <Problem error={mistake && `new requests are refused: ${mistake}`} />
       {clear && (
         <>
           <FirstStart />

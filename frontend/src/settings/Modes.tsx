@@ -7,7 +7,7 @@ import { useOrganization } from "../organization/useOrganization";
 import { Dialog } from "../ui/Dialog";
 import { Radio } from "../ui/fields";
 import { Problem, Section } from "../ui/Page";
-import { useDefaultMode } from "./useDefaultMode";
+import { useDefaultMode, useUnframedMistake } from "./useDefaultMode";
 
 export const modes = [
   { value: "plan", label: "Plan", runs: "Reads run. Everything else is refused." },
@@ -55,6 +55,7 @@ export function useSetMode(scope: string, set: (mode: string) => Promise<void>):
 
 export function DefaultMode() {
   const current = useDefaultMode();
+  const mistake = useUnframedMistake();
   const [setMode, feedback] = useSetMode("new sessions", backend.SetDefaultMode);
   const obstacleTo = useModeObstacle();
   return (
@@ -68,7 +69,7 @@ export function DefaultMode() {
           </label>
         ))}
       </fieldset>
-      <Problem error={current?.mistake} />
+      <Problem error={mistake} />
       {feedback}
     </Section>
   );

@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 
+import { Identity } from "../../wailsjs/go/desktop/Frame";
 import { DefaultMode } from "../../wailsjs/go/desktop/Settings";
+import { useLive } from "../backend";
 
 /** The mode of new sessions, or else the mistake in byleave.toml. Nothing announces an edit to that file, so it is polled. */
 export const useDefaultMode = () =>
@@ -14,3 +16,9 @@ export const useDefaultMode = () =>
       ),
     refetchInterval: 2000,
   }).data;
+
+/** The mistake in byleave.toml, until the frame has heard of it and shows it above every screen. */
+export function useUnframedMistake(): string | undefined {
+  const mistake = useDefaultMode()?.mistake;
+  return useLive("identity", Identity).data?.obstacle ? undefined : mistake;
+}
