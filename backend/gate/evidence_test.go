@@ -110,3 +110,13 @@ func TestACardNamesItsOperationAndItsSideOfTheSandbox(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestACheckHasTheEvidenceOfACard(t *testing.T) {
+	w := committed(t)
+	check := w.Expect("ask", w.Command("app", "rm -r src"))
+	w.Ask(w.Command("app", "rm -r src"))
+	card := cardOnce(w, "2 files, with no uncommitted work · Undo can bring them back")
+	if check.Title != card.Title || asJSON(w, check.Evidence) != asJSON(w, card.Evidence) {
+		t.Errorf("the check has %s", asJSON(w, check))
+	}
+}

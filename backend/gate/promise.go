@@ -15,7 +15,11 @@ type promised struct{ sync.Map }
 // restorable answers a card's evidence from the points that the request would take, as things stand.
 // Its result may be called from any goroutine.
 func (r *request) restorable() evidence.Restorable {
-	all, state, unready, user, said := r.finding.stakes, r.state, r.unready, r.session.who.User, &r.promised
+	all, state, unready, user, said := r.finding.stakes, r.state, r.unready, r.session.who.User, &promised{}
+	// A check has no card, and promises nothing.
+	if r.waiter != nil {
+		said = &r.promised
+	}
 	return func(_ string, paths []string) (missing []string, obstacle string) {
 		missing = slices.Clone(paths)
 		for _, at := range all {
