@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -203,5 +204,5 @@ func (t *tally) descend(path, top string, names []string) {
 	for _, entry := range output {
 		t.visit(filepath.Join(path, entry.Name()), top, true, names)
 	}
-	t.partial = t.partial || err != nil && err != io.EOF
+	t.partial = t.partial || err != nil && !errors.Is(err, io.EOF)
 }
