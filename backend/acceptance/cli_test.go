@@ -54,8 +54,7 @@ func TestWithoutATerminalWhatWouldAskIsRefused(t *testing.T) {
 
 	m.Serve("--mode", "bypass")
 	m.Byleave("run", "--", "touch", "x").Exits(0)
-	// To delete what the session itself made would be a clean-up.
-	m.Write(m.Path("work"), "mine")
+	m.Write("work", "the person's own")
 	m.Byleave("run", "--", "rm", "work").Exits(77)
 	m.Exists("work", true)
 }

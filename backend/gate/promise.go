@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -9,17 +10,11 @@ import (
 	"byleave/backend/evidence"
 )
 
-// promised holds, as its keys, the files that a card has said Undo could bring back.
-type promised struct{ sync.Map }
-
 // restorable answers a card's evidence from the points that the request would take, as things stand.
 // Its result may be called from any goroutine.
 func (r *request) restorable() evidence.Restorable {
-	all, state, unready, user, said := r.finding.stakes, r.state, r.unready, r.session.who.User, &promised{}
-	// A check has no card, and promises nothing.
-	if r.waiter != nil {
-		said = &r.promised
-	}
+	r.promised = cmp.Or(r.promised, new(sync.Map))
+	all, state, unready, user, said := r.finding.stakes, r.state, r.unready, r.session.who.User, r.promised
 	return func(_ string, paths []string) (missing []string, obstacle string) {
 		missing = slices.Clone(paths)
 		for _, at := range all {
@@ -60,10 +55,8 @@ func (r *request) countedOn() (paths []string) {
 			paths = append(paths, r.finding.parts[i].Replaced...)
 		}
 	}
-	if r.waiter != nil {
-		for path := range r.promised.Range {
-			paths = append(paths, path.(string))
-		}
+	for path := range cmp.Or(r.promised, new(sync.Map)).Range {
+		paths = append(paths, path.(string))
 	}
 	return paths
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -90,6 +91,8 @@ type request struct {
 	// unready is why a restore point has failed, or is expected to.
 	unready     string
 	lookedAgain bool
+	// promised has, as its keys, the files that a card has said Undo could bring back.
+	promised *sync.Map
 
 	// waiter is nil until the request needs a card.
 	*waiter

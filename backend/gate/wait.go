@@ -28,7 +28,6 @@ type waiter struct {
 	expires time.Time
 	card    atomic.Pointer[present.Card]
 	dossier
-	promised promised
 	// containable is set once a self-test has shown that the sandbox holds.
 	containable bool
 

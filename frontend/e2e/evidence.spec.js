@@ -92,13 +92,17 @@ test("a script shows the line that deletes, and a forced push what it drops", as
 
 test("a card leads to an Allow pattern, which must cover it", async ({ page, machine }) => {
   const outcome = machine.command("pytest -k login");
-  const choose = async () => {
-    await button(page, "More answers").click();
-    await page.getByRole("menuitem", { name: "Allow a pattern" }).click();
-  };
-  await choose();
+  const item = page.getByRole("menuitem", { name: "Allow a pattern" });
+  await button(page, "More answers").click();
+  await item.focus();
+  await page.keyboard.down("Enter");
+  await expect(page.getByLabel("Pattern", { exact: true })).toBeFocused();
+  // The key is still down, and repeats.
+  await page.keyboard.down("Enter");
+  await page.keyboard.up("Enter");
   await button(page, "Cancel").click();
-  await choose();
+  await button(page, "More answers").click();
+  await item.click();
   await expect(page.getByLabel("Pattern", { exact: true })).toHaveValue("pytest *");
   await photograph(page, "pattern");
   await page.getByLabel("Pattern", { exact: true }).fill("jest *");

@@ -23,7 +23,8 @@ export function Dialog({ title, description, confirm, danger, wide, change, onCo
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="overlay" />
-        <Radix.Content className={wide ? "dialog wide" : "dialog"}>
+        {/* An Enter that is still held down from opening it confirms nothing. */}
+        <Radix.Content className={wide ? "dialog wide" : "dialog"} onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}>
           <form
             onSubmit={(event) => {
               event.preventDefault();
