@@ -7,7 +7,7 @@ func (s *Store) Unkept(userID string) ([]string, error) {
 
 // SetUndo switches a project's restore points on or off.
 func (tx *Tx) SetUndo(userID, project string, on bool) {
-	tx.Touched.Rules = true
+	tx.Rules = true
 	if tx.Exec(`DELETE FROM unkept_projects WHERE user_id = ? AND project = ?`, userID, project); !on {
 		tx.Exec(`INSERT INTO unkept_projects VALUES (?, ?)`, userID, project)
 	}

@@ -18,24 +18,24 @@ const mostDiffsShown = 50
 
 func (m *model) undo(line string) {
 	verb, rest, _ := strings.Cut(line, " ")
-	switch rest = strings.TrimSpace(rest); {
-	case verb == "":
+	switch rest = strings.TrimSpace(rest); verb {
+	case "":
 		m.rewinding(func(ctx context.Context, r *rewind.Rewinder) (string, error) {
 			storage, err := r.Storage(ctx)
 			return renderStorage(storage), err
 		})
-	case verb == "on" || verb == "off":
+	case "on", "off":
 		m.report(m.service.Rules.SetUndo(rest, verb == "on"), "Undo is "+verb+" for that project.")
-	case verb == "finish" || verb == "back":
+	case "finish", "back":
 		m.rewinding(func(ctx context.Context, r *rewind.Rewinder) (string, error) {
 			skipped, err := r.Settle(ctx, rest, verb == "back")
 			return map[string]string{"finish": "Finished.", "back": "Taken back."}[verb] + rewind.Staying(skipped), err
 		})
-	case verb == "erase":
+	case "erase":
 		m.prompt = &prompt{label: "Erase its restore points for good? y/N ", confirm: true, submit: func(string) {
 			m.rewinding(func(ctx context.Context, r *rewind.Rewinder) (string, error) { return "Erased.", r.Erase(ctx, rest) })
 		}}
-	case verb == "diff":
+	case "diff":
 		m.withOrder(rest, renderDiffs)
 	default:
 		m.withOrder(line, m.propose)
