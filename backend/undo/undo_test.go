@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -403,9 +404,12 @@ func TestASlowFirstPointShowsProgressAndHoldsUpNobodyElse(t *testing.T) {
 			<-release
 		}
 	}
+	// A failure must not leave the point waiting, or closing would.
+	letGo := sync.OnceFunc(func() { close(release) })
+	defer letGo()
 	s.Warm()
 	<-reached
-	wantEqual(t, s.Progress(), Progress{Running: true, Bytes: 5, Total: 5})
+	wantEqual(t, s.Progress(), Progress{Running: true, First: true, Bytes: 5, Total: 5})
 	other, err := s.keeper.Project("ada", t.TempDir())
 	must(t, err)
 	site{other, t}.keep()
@@ -416,7 +420,7 @@ func TestASlowFirstPointShowsProgressAndHoldsUpNobodyElse(t *testing.T) {
 	defer cancel()
 	_, err = s.Keep(impatient, agent)
 	wantError(t, err, context.DeadlineExceeded)
-	close(release)
+	letGo()
 	point, err := s.Keep(t.Context(), agent)
 	must(t, err)
 	wantEqual(t, point.Changed, 0)
