@@ -3,76 +3,42 @@ package classify
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxParserFrames is far more stack than MaxNesting levels take.
-const maxParserFrames = 4000
-
-// deepestTree bounds chains, such as a long sum, that are parsed in a loop but walked by recursion.
-const deepestTree = 2 * MaxCommands
-
-type parser struct {
-	*syntax.Parser
-	text  strings.Reader
-	reads int
-}
-
-var parsers = sync.Pool{New: func() any { return &parser{Parser: syntax.NewParser(syntax.KeepComments(true))} }}
-
-// Read feeds the parser, which recurses without limit, and stops it before its
-// stack overflows. Counting brackets beforehand would trip on quoted text.
-func (p *parser) Read(into []byte) (int, error) {
-	var frame [1]uintptr
-	if p.reads++; p.reads > 2 && runtime.Callers(maxParserFrames, frame[:]) > 0 {
-		return 0, errNesting
-	}
-	return p.text.Read(into)
-}
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
 
 func parse(text string) (*syntax.File, error) {
 	// The parser takes a carriage return for white space, and a shell does not.
 	if strings.Contains(text, "\r") {
 		text = strings.ReplaceAll(text, "\r", carriageReturn)
 	}
-	p := parsers.Get().(*parser)
-	p.text.Reset(text)
-	p.reads = 0
-	file, err := p.Parse(p, "")
-	if err != nil {
+	p := parsers.Get().(*syntax.Parser)
+	file, err := p.Parse(strings.NewReader(text), "")
+	if failure, ok := errors.AsType[syntax.ParseError](err); ok && strings.HasPrefix(failure.Text, "nesting is deeper") {
+		return nil, errNesting
+	} else if err != nil {
 		return nil, err
 	}
 	parsers.Put(p)
-	if len(text) > deepestTree || strings.Contains(text, "\\\n") && strings.Contains(text, "#") {
-		err = checkTree(file)
+	if strings.Contains(text, "\\\n") && strings.Contains(text, "#") {
+		err = checkComments(file)
 	}
 	return file, err
 }
 
-// checkTree rejects a tree that is too deep, and a comment that ends in a backslash: the
-// parser joins the next line to the command before it, and a shell runs that line by itself.
-func checkTree(file *syntax.File) (err error) {
-	depth := 0
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if node == nil {
-			depth--
-			return true
-		}
+// checkComments rejects a comment that ends in a backslash. The parser joins the
+// next line to the command before it, and a shell runs that line by itself.
+func checkComments(file *syntax.File) error {
+	for node := range syntax.Preorder(file) {
 		if comment, ok := node.(*syntax.Comment); ok && strings.HasSuffix(comment.Text, "\n") {
-			err = errors.New("a comment ends in a backslash")
-		} else if depth > deepestTree {
-			err = errNesting
+			return errors.New("a comment ends in a backslash")
 		}
-		if err == nil {
-			depth++
-		}
-		return err == nil
-	})
-	return err
+	}
+	return nil
 }
 
 // carriageReturn stands in for one while parsing. It is one ordinary byte, so offsets hold.
