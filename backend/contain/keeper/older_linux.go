@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package keeper
+
+const olderOpen = 0
+
+var olderHandlers map[uint32]handler

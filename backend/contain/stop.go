@@ -1,0 +1,69 @@
+package contain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"byleave/backend/present"
+)
+
+// mostStops is how many are kept for one command. A program that walks a forbidden tree meets thousands.
+const mostStops = 10
+
+// Stop is something that the sandbox kept a command from.
+type Stop struct {
+	// Verb is as in "changing", and Target a path or a host with its port.
+	Verb, Target string
+	// Why completes "It …", or with Asked is the error of the command's Ask.
+	Why   string
+	Asked bool
+}
+
+func (s Stop) String() string {
+	if s.Asked {
+		return fmt.Sprintf("%s %s (%s)", s.Verb, s.Target, s.Why)
+	}
+	return fmt.Sprintf("%s %s, which %s", s.Verb, s.Target, s.Why)
+}
+
+// incidental are parts of paths that tools try in passing, and do without.
+var incidental = []string{
+	"/__pycache__", "/go/telemetry", "/.config/go", "/nscd/", "/systemd/resolve/", "/systemd/userdb/", "/avahi-daemon/", "/sss/pipes/",
+	"/configstore", "/.pyenv/shims/", "/.rustup/", "/.bash_history", "/.node_repl_history",
+}
+
+func (p *Process) stop(s Stop) {
+	if slices.ContainsFunc(incidental, func(part string) bool { return strings.Contains(s.Target, part) }) {
+		return
+	}
+	p.mu.Lock()
+	p.heard++
+	kept := p.heard <= mostStops
+	select {
+	case <-p.done:
+		// A server left behind may be stopped for hours, each time at something else.
+		kept = p.heard <= 10*mostStops
+	default:
+		if kept {
+			p.result.Stops = append(p.result.Stops, s)
+		}
+	}
+	p.mu.Unlock()
+	if kept && p.stopped != nil {
+		p.stopped(s)
+	}
+}
+
+// Message tells an agent what was stopped and what it can do. It is empty if nothing was.
+func Message(stops []Stop) string {
+	if len(stops) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("Byleave's sandbox stopped this command from:\n")
+	for _, s := range stops {
+		text.WriteString("  " + present.EscapeLine(s.String()) + "\n")
+	}
+	return text.String() + "If that is needed, `byleave run --outside -- CMD…` asks the user to run a command outside the sandbox. Do not work around it."
+}
