@@ -28,6 +28,9 @@ const (
 	Cmd        Shell = "cmd"
 )
 
+// PortScheme starts the URL of a fetch that is a connection to one port.
+const PortScheme = "tcp://"
+
 // Action is one thing that an agent wants to do, exactly as it asked.
 type Action struct {
 	Kind Kind `json:"kind"`

@@ -3,6 +3,7 @@ package agent
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"byleave/backend/action"
@@ -29,6 +30,9 @@ func systemShell() action.Shell {
 
 func (t *toolCall) command(shell action.Shell, folder string) {
 	t.Caller.Purpose = t.text("description")
+	if slices.Contains([]string{"Bash", "Monitor", "run_shell_command", "bash"}, t.tool) {
+		t.shellInput = t.input
+	}
 	t.add(action.Action{
 		Kind: action.KindCommand, Command: t.required("command"), Shell: shell, Cwd: t.absolute(folder),
 		LeavesSandbox: t.flag("dangerouslyDisableSandbox") || t.flag("additional_permissions") || t.flag("required_permissions") ||

@@ -99,6 +99,14 @@ type Call struct {
 	keepsPrompt bool
 	// checksItself is set where the agent may have an automatic safety check, which a yes would skip.
 	checksItself bool
+
+	// shellInput is the input of a tool that runs its "command", if a hook can replace that.
+	shellInput object
+	// transcript is Claude Code's, and codexSandbox the kind that Codex's turn uses.
+	transcript, codexSandbox string
+	// plans is set in Claude Code's plan mode. commandReceipt is the Receipt of a command that may leave Codex's sandbox.
+	plans          bool
+	commandReceipt string
 }
 
 // ProjectVariable is where Claude Code names its project for a hook.

@@ -59,7 +59,8 @@ func (t *toolCall) readClaude(payload object) {
 		t.prefixedMCP(optional[string](t, optional[object](t, payload, "mcp_server"), "name"))
 	}
 	mode := optional[string](t, payload, "permission_mode")
-	t.keepsPrompt = mode == "plan" || t.leavesLimits()
+	t.plans, t.transcript = mode == "plan", optional[string](t, payload, "transcript_path")
+	t.keepsPrompt = t.plans || t.leavesLimits()
 	// In these modes it asks a person or nobody. In auto, dontAsk and any that is new, it decides by itself.
 	t.checksItself = !slices.Contains([]string{"", "default", "manual", "acceptEdits", "bypassPermissions"}, mode)
 }

@@ -23,6 +23,11 @@ func (t *toolCall) readCodex(payload object) {
 		}
 		t.command(systemShell(), folder)
 		t.Actions[0].LeavesSandbox = t.Actions[0].LeavesSandbox || leavesSandbox
+		t.codexSandbox = turn.Sandbox.Type
+		t.commandReceipt = digest(t.Caller.Session, optional[string](t, payload, "turn_id"), t.tool, t.text("command"))
+		if t.Event == Prompts {
+			t.Receipt = t.commandReceipt
+		}
 	case "apply_patch":
 		t.patch("command")
 	case "view_image":
@@ -41,7 +46,7 @@ func (t *toolCall) readCodex(payload object) {
 	default:
 		t.prefixedMCP("")
 	}
-	// Only an MCP tool's prompt may be skipped. For a command or a patch, Codex's prompt is the way out of its sandbox.
+	// Only an MCP tool's prompt is skipped as a rule. For a command or a patch, Codex's prompt is the way out of its sandbox.
 	if t.ServerAndTool != "" {
 		t.Receipt = digest(t.Caller.Session, optional[string](t, payload, "turn_id"), t.tool, t.input)
 	}

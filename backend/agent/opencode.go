@@ -22,6 +22,10 @@ func (t *toolCall) readOpenCode(payload object) {
 	switch t.tool {
 	case "bash":
 		t.command(systemShell(), t.text("workdir"))
+		// An older plugin would run the command as it is.
+		if !optional[bool](t, payload, "rewrites") {
+			t.shellInput = nil
+		}
 	case "read", "lsp":
 		t.read("filePath")
 	case "write":

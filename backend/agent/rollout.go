@@ -33,7 +33,8 @@ func readRollout(path string) rollout {
 type record struct {
 	Cwd string `json:"cwd"`
 	// Reviewer is "user" unless Codex has a model answer its prompts.
-	Reviewer string `json:"approvals_reviewer"`
+	Reviewer string                `json:"approvals_reviewer"`
+	Sandbox  struct{ Type string } `json:"sandbox_policy"`
 
 	Call      string `json:"call_id"`
 	Name      string `json:"name"`

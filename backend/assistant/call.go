@@ -25,7 +25,7 @@ type call struct {
 	caller action.Caller
 	claim  func() error
 	// outcome is the gate's last word on it, if it got that far.
-	outcome action.Outcome
+	outcome gate.Outcome
 }
 
 // Call makes a call if the gate allows it, and sets the message's status and result.
@@ -108,7 +108,7 @@ func (c *call) local(ctx context.Context, tool *localTool, raw json.RawMessage) 
 // ask returns nil only if the gate allows an action in the project folder.
 func (c *call) ask(ctx context.Context, a action.Action) error {
 	a.Cwd = c.caller.Folder
-	if outcome := c.judge(ctx, &gate.Request{Caller: c.caller, Action: a}); outcome.Result != action.Allowed {
+	if outcome := c.judge(ctx, &gate.Request{Caller: c.caller, Action: a, Sandbox: gate.Containable}); outcome.Result != action.Allowed {
 		return errors.New(outcome.Message)
 	}
 	return ctx.Err()
@@ -123,7 +123,7 @@ func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
 			outcome = gate.Outcome{Outcome: action.Outcome{Result: action.Refused, Message: "It did not run, because Byleave could not record it: " + err.Error()}}
 		}
 	}
-	c.outcome = outcome.Outcome
+	c.outcome = outcome
 	return outcome
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"byleave/backend/action"
 	"byleave/backend/connector"
+	"byleave/backend/contain/fence"
 )
 
 const commandLimit = 10 * time.Minute
@@ -30,7 +31,14 @@ func (c *call) runCommand(ctx context.Context, arguments *localArguments) (strin
 	}
 	ctx, stop := context.WithTimeoutCause(ctx, commandLimit, errors.New("the command was ended after ten minutes"))
 	defer stop()
+	if c.outcome.Contained {
+		return c.runContained(ctx)
+	}
 	return runBash(ctx, bash, arguments.Command, c.caller.Folder)
+}
+
+func environment(folder string) []string {
+	return slices.DeleteFunc(fence.Env(os.Environ()).With("PWD", folder).With("PATH", connector.PersonsPath()), withheld.MatchString)
 }
 
 // runBash runs a command until it or ctx ends, and leaves nothing of it running.
@@ -39,7 +47,7 @@ func runBash(ctx context.Context, bash, command, folder string) (string, error) 
 	// Without --norc, Bash can take itself for a remote shell and read start-up files.
 	cmd := exec.Command(bash, "--norc", "-c", "--", command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = folder, &output, &output, time.Second
-	cmd.Env = slices.DeleteFunc(append(os.Environ(), "PWD="+cmd.Dir, "PATH="+connector.PersonsPath()), withheld.MatchString)
+	cmd.Env = environment(folder)
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}

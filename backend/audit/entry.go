@@ -15,6 +15,9 @@ import (
 // KindChange is the Kind of a row that records a change to rules, modes, accounts or connectors.
 const KindChange = "change"
 
+// KindStop is the Kind of a row that says what the sandbox kept a contained command from.
+const KindStop = "stop"
+
 // The limits on a row's text, in characters.
 const (
 	NameLimit   = 200
@@ -48,6 +51,8 @@ type Entry struct {
 	WaitedMS int64  `json:"waited_ms"`
 	// Outcome is how an allowed call ended, where Byleave carried it.
 	Outcome string `json:"outcome"`
+	// Contained is set for a command that was released into the sandbox.
+	Contained bool `json:"contained"`
 
 	Session string `json:"session"`
 	Folder  string `json:"folder"`
@@ -61,14 +66,14 @@ type Entry struct {
 
 const (
 	entryColumns = `log.*, ifnull((SELECT iif(last_seq >= seq, outcome, '') FROM log_outcomes WHERE first_seq <= seq ORDER BY first_seq DESC LIMIT 1), ''),
-		ifnull((SELECT name FROM organizations WHERE id = log.organization_id), '')`
+		ifnull((SELECT name FROM organizations WHERE id = log.organization_id), ''), instr(parts, '"contained":true') > 0`
 )
 
 func (e *Entry) columns() []any {
 	return []any{
 		&e.Seq, &e.ID, (*int64)(&e.Time), &e.UserID, &e.OrganizationID, &e.Agent, &e.Project, &e.Kind, &e.Connector, &e.Summary, &e.Detail, (*[]byte)(&e.Digest),
 		&e.Class, &e.Result, &e.Line, &e.Reason, &e.DecidedBy, &e.Answer, &e.WaitedMS, &e.hash,
-		&e.version, &e.Session, &e.Folder, &e.Mode, (*string)(&e.Parts), &e.Outcome, &e.Organization,
+		&e.version, &e.Session, &e.Folder, &e.Mode, (*string)(&e.Parts), &e.Outcome, &e.Organization, &e.Contained,
 	}
 }
 
@@ -132,6 +137,8 @@ type Part struct {
 	Project string `json:"project,omitempty"`
 	// Words start a command that asked, and that an Allow pattern could cover.
 	Words []string `json:"words,omitempty"`
+	// Contained is set if it was released into the sandbox.
+	Contained bool `json:"contained,omitempty"`
 }
 
 // Parts is a JSON list of [Part], kept as the text that the chain covers.

@@ -174,9 +174,13 @@ func (j *job) fetch(address string, from origin) {
 		j.fail(errors.New("the address of the fetch names no host"))
 		return
 	}
+	key := host
+	if strings.HasPrefix(address, action.PortScheme) {
+		key = address
+	}
 	j.parts = append(j.parts, action.Part{
 		Kind: action.KindFetch, Class: action.Write, Text: address, Why: program.WhyNetwork,
-		Key: "fetch\x00" + host, Hosts: []string{host},
+		Key: "fetch\x00" + key, Hosts: []string{host},
 	})
 }
 

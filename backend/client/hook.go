@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -38,15 +36,8 @@ func (c *Conn) Hook(call *HookCall, onWait func()) (word, text string, err error
 		return "", "", err
 	}
 	for {
-		line, err := c.readLine()
-		if err != nil {
-			return "", "", err
-		}
-		word, quoted, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
-		if text, err = strconv.Unquote(quoted); err != nil {
-			return "", "", fmt.Errorf("the gate is of another version; restart it (it said %.200q)", line)
-		} else if word != HookWaits {
-			return word, text, nil
+		if word, text, err = c.Hear(); err != nil || word != HookWaits {
+			return word, text, err
 		}
 		onWait()
 	}

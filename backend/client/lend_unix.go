@@ -26,8 +26,8 @@ func (c *Conn) LendStreams() error {
 	// The gate makes them non-blocking, and a shell may share them with its next command.
 	defer syscall.SetNonblock(syscall.Stdin, false)  //nolint:errcheck
 	defer syscall.SetNonblock(syscall.Stdout, false) //nolint:errcheck
-	if _, _, err := c.Conn.(*net.UnixConn).WriteMsgUnix([]byte{0}, syscall.UnixRights(syscall.Stdin, syscall.Stdout), nil); err != nil {
-		return errors.Join(ErrNoGate, err)
+	if err := c.PassFiles(syscall.Stdin, syscall.Stdout); err != nil {
+		return err
 	}
 	_, err := c.Receive()
 	return err
@@ -35,11 +35,28 @@ func (c *Conn) LendStreams() error {
 
 // BorrowStreams is the gate's end of LendStreams.
 func BorrowStreams(conn net.Conn) (input, output *os.File, err error) {
-	const twoDescriptors = 8
-	control := make([]byte, syscall.CmsgSpace(twoDescriptors))
-	_, length, _, _, err := conn.(*net.UnixConn).ReadMsgUnix(make([]byte, 1), control)
+	files, err := TakeFiles(conn, 2, true)
 	if err != nil {
 		return nil, nil, err
+	}
+	return files[0], files[1], nil
+}
+
+// PassFiles sends the gate open files.
+func (c *Conn) PassFiles(descriptors ...int) error {
+	if _, _, err := c.Conn.(*net.UnixConn).WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil); err != nil {
+		return errors.Join(ErrNoGate, err)
+	}
+	return nil
+}
+
+// TakeFiles is the gate's end of PassFiles. Only a non-blocking file's Close can end a Read.
+func TakeFiles(conn net.Conn, count int, nonBlocking bool) ([]*os.File, error) {
+	const descriptorSize = 4
+	control := make([]byte, syscall.CmsgSpace(count*descriptorSize))
+	_, length, _, _, err := conn.(*net.UnixConn).ReadMsgUnix(make([]byte, 1), control)
+	if err != nil {
+		return nil, err
 	}
 	var descriptors []int
 	if messages, err := syscall.ParseSocketControlMessage(control[:length]); err == nil && len(messages) == 1 {
@@ -47,15 +64,16 @@ func BorrowStreams(conn net.Conn) (input, output *os.File, err error) {
 	}
 	var files []*os.File
 	for _, descriptor := range descriptors {
-		// Only a non-blocking file's Close can end a Read.
-		err = errors.Join(err, syscall.SetNonblock(descriptor, true))
+		if nonBlocking {
+			err = errors.Join(err, syscall.SetNonblock(descriptor, true))
+		}
 		files = append(files, os.NewFile(uintptr(descriptor), "the agent's stream"))
 	}
-	if err == nil && len(files) == 2 {
-		return files[0], files[1], nil
+	if err == nil && len(files) == count {
+		return files, nil
 	}
 	for _, file := range files {
 		_ = file.Close()
 	}
-	return nil, nil, errors.Join(errors.New("the agent's input and output did not reach the gate"), err)
+	return nil, errors.Join(errors.New("the agent's input and output did not reach the gate"), err)
 }

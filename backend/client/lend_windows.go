@@ -16,3 +16,6 @@ func (c *Conn) LendStreams() error { return errors.ErrUnsupported }
 func BorrowStreams(net.Conn) (input, output *os.File, err error) {
 	return nil, nil, errors.ErrUnsupported
 }
+
+// TakeFiles fails: a pipe carries no files.
+func TakeFiles(net.Conn, int, bool) ([]*os.File, error) { return nil, errors.ErrUnsupported }

@@ -1,7 +1,7 @@
 // Package client holds the socket's messages and the client that sends them.
 // It must stay small: agents start a program built on it for every tool call.
 //
-// A connection carries one Request, as a line of JSON, and its Replies likewise, or one HookCall.
+// A connection carries one Request, as a line of JSON, and its Replies likewise, or one HookCall or Entry.
 // No request can answer a card, loosen a rule, or change who is signed in.
 package client
 
@@ -59,6 +59,8 @@ type Request struct {
 	// Lends says that the client's standard input and output follow the reply to OpMCP.
 	// The gate then speaks MCP on those, and replies once more when the agent has left.
 	Lends bool `json:"lends,omitempty"`
+	// Enters says that the client of OpAsk can run a command in the sandbox, with an Entry.
+	Enters bool `json:"enters,omitempty"`
 	// Everywhere proposes a connector for all the user's organizations.
 	Everywhere bool `json:"everywhere,omitempty"`
 	// Filter, Follow and CSV are for OpLog.
@@ -90,6 +92,8 @@ type Reply struct {
 	Waiting bool   `json:"waiting,omitempty"`
 
 	Outcome action.Outcome `json:"outcome,omitzero"`
+	// Ticket is set for an allowed command that may run only in the sandbox.
+	Ticket string `json:"ticket,omitempty"`
 	// Report is a Check, a Status, a row of the log or other result, as JSON.
 	Report json.RawMessage `json:"report,omitempty"`
 	// Text is the same for people. It is safe to print in a terminal.

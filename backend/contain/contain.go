@@ -16,8 +16,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
+	"byleave/backend/classify/place"
 	"byleave/backend/contain/fence"
 	"byleave/backend/contain/network"
 )
@@ -72,6 +74,8 @@ type Sandbox struct {
 	authority *network.Authority
 	ctx       context.Context
 	end       context.CancelCauseFunc
+	// live counts the commands of which some process is left.
+	live atomic.Int32
 }
 
 // Open sets up a sandbox. It lasts until it is closed or this process dies.
@@ -100,6 +104,14 @@ func (s *Sandbox) Close() {
 
 // Ended reports whether the sandbox has gone.
 func (s *Sandbox) Ended() bool { return s.ctx.Err() != nil }
+
+// Idle reports whether no process is left in the sandbox.
+func (s *Sandbox) Idle() bool { return s.live.Load() == 0 }
+
+// Covers reports whether a folder was one that commands can change when the sandbox was set up.
+func (s *Sandbox) Covers(folder string) bool {
+	return s.layout.At(place.Resolve(folder)).Zone != fence.Outside
+}
 
 // Process is a running command.
 type Process struct {
@@ -136,6 +148,8 @@ func (s *Sandbox) Start(c Command) (p *Process, err error) {
 		c.Argv, files = []string{c.Argv[0], "-c", reportFolder, filepath.Base(c.Argv[0]), c.Script}, append(files, p.folder)
 	}
 	ctx, gone := context.WithCancel(s.ctx)
+	s.live.Add(1)
+	context.AfterFunc(ctx, func() { s.live.Add(-1) })
 	p.gone, p.network = gone, network.NewClient(ctx, s.authority, c.Env, s.home, p.asking(c.Ask))
 	terms := fence.Terms{Barred: c.Barred, HidePrivate: c.HidePrivate}
 	terms.OnPath = slices.Concat(filepath.SplitList(fence.Env(c.Env).Get("PATH")), filepath.SplitList(os.Getenv("PATH")))
@@ -159,14 +173,20 @@ func (p *Process) asking(ask network.Ask) network.Ask {
 			err = errors.New("nobody could be asked")
 		}
 		if err != nil && ctx.Err() == nil {
-			p.stop(Stop{Verb: cmp.Or(map[bool]string{true: "sending " + d.Method + " to"}[d.Method != ""], "connecting to"), Target: d.String(), Why: err.Error(), Asked: true})
+			p.stop(Stop{Verb: cmp.Or(map[bool]string{true: "sending " + d.Method + " to"}[d.Method != ""], fence.Connecting), Target: d.String(), Why: err.Error(), Asked: true})
 		}
 		return err
 	}
 }
 
-// Signal signals the command's process group, as a terminal would.
-func (p *Process) Signal(signal syscall.Signal) { p.signal(signal) }
+// Signal signals the command's process group, as a terminal would, unless the command has ended.
+func (p *Process) Signal(signal syscall.Signal) {
+	select {
+	case <-p.done:
+	default:
+		p.signal(signal)
+	}
+}
 
 // Wait returns when the command's own process has ended. Its background jobs go on.
 func (p *Process) Wait() (Result, error) {

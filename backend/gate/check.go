@@ -17,6 +17,10 @@ const partTextLimit = 200
 // nothing, logs nothing and starts no session.
 func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client.Check {
 	r, state := g.admit(ctx, req, false)
+	if req.Sandbox == nil {
+		asked := *req
+		asked.Sandbox, r.Request = Containable, &asked
+	}
 	if mode != "" {
 		r.mode, r.elsewhere = mode, ""
 	}

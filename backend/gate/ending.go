@@ -102,10 +102,12 @@ func (e ending) released(ctx context.Context, seq int64) Outcome {
 	}
 	e.g.created.note(e.session, e.finding.parts)
 	outcome := e.outcome()
-	outcome.Contained, outcome.Hidden = e.decision.Contained, e.decision.Hidden
-	outcome.Approval = &Approval{e.session, e.Action.Connector, e.Action.Tool.Name, seq}
+	outcome.Contained, outcome.Mode = e.decision.Contained, e.mode
+	outcome.Approval = &Approval{e.session, e.Action.Connector, e.Action.Tool.Name, seq, e.release()}
 	if e.decidedBy != byPerson {
 		outcome.Unvouched = e.decision.Unvouched(&e.facts)
+	} else {
+		e.g.passes.issue(e.state.Who, e.finding.parts)
 	}
 	return outcome
 }

@@ -41,6 +41,8 @@ type Gate struct {
 	sessions sessions
 	queue    queue
 	created  creations
+	passes   passes
+	selfTest selfTest
 
 	settings settings.Cache
 	remotes  remoteCache

@@ -26,6 +26,10 @@ type Request struct {
 	// Continues, if set, is the approval of an earlier round of the same call. It
 	// stands in for the person's answer, but not against a rule that now refuses.
 	Continues *Approval
+	// Sandbox says what would hold the command, if the mode calls for that. With none, it asks.
+	Sandbox func() judge.Sandbox
+	// Outside is set for `byleave run --outside`.
+	Outside bool
 	// OnWait, if set, is called once the request has a card.
 	OnWait func()
 }
@@ -43,9 +47,10 @@ type Outcome struct {
 	action.Outcome
 	// Answer is empty unless a person gave one.
 	Answer action.Answer
-	// Contained is set for an allowed command that may run only in the sandbox, with the files in Hidden hidden.
+	// Contained is set for an allowed command that may run only in the sandbox, through [Gate.Start].
 	Contained bool
-	Hidden    []string
+	// Mode is the session's.
+	Mode action.Mode
 	// Approval is set if the action was allowed.
 	Approval *Approval
 }
@@ -55,6 +60,7 @@ type Approval struct {
 	session         *Session
 	connector, tool string
 	seq             int64
+	release         *release
 }
 
 // NoteOutcome adds to an allowed call's log row how the call ended.
@@ -80,6 +86,9 @@ type request struct {
 	facts    judge.Case
 	tool     ToolFacts
 	decision judge.Decision
+	// sandbox is nil until a decision has needed it.
+	sandbox *judge.Sandbox
+	hasPass bool
 
 	// waiter is nil until the request needs a card.
 	*waiter
@@ -132,7 +141,7 @@ func (r *request) decide(state *rules.State) {
 	if fault != nil {
 		r.facts.Fault = fault.Error()
 	}
-	r.decision = judge.Decide(&r.facts, &state.Snapshot)
+	r.decision = r.judge(&state.Snapshot)
 }
 
 // conclude decides and, unless a person is needed, ends the request.
@@ -165,6 +174,8 @@ func (r *request) settle(ctx context.Context) (ending, bool) {
 		return r.stopped(action.Cancelled, "what held it no longer applies"), true
 	case r.continues() && !r.tool.NeedsSignIn:
 		return r.stopped(action.Allowed, "It continues a call that was allowed."), true
+	case r.passed():
+		return r.stopped(action.Allowed, "You allowed it on the card of the agent's call."), true
 	case r.facts.Routine != nil && !held:
 		return r.ruled(action.Held), true
 	case r.g.opts.Unattended:

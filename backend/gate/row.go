@@ -57,7 +57,9 @@ func (e ending) loggedParts(entry *audit.Entry) audit.Parts {
 			list = &deciding
 		}
 		if len(*list) < mostPartsLogged {
-			*list = append(*list, loggedPart(&e.finding.parts[i], ruling, entry, terse))
+			part := loggedPart(&e.finding.parts[i], ruling, entry, terse)
+			part.Contained = e.decision.Contained && e.result == action.Allowed
+			*list = append(*list, part)
 		}
 	}
 	parts := append(deciding, others...) //nolint:gocritic // deciding is not used again

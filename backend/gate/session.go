@@ -40,6 +40,9 @@ type Session struct {
 	origin    atomic.Pointer[judge.Place]
 	lastHeard atomic.Int64
 	waiting   atomic.Int32
+	// running counts the contained commands whose callers wait for them.
+	running atomic.Int32
+	berth   berth
 }
 
 // terms are what the person has settled for a session. They are replaced, never changed.

@@ -120,7 +120,7 @@ func (g *Gate) list(s *Session) *Session {
 // prune ends the sessions whose process is gone, or that have long been silent.
 func (g *Gate) prune() {
 	for _, s := range g.sessions.all() {
-		if s.waiting.Load() == 0 && (birth(s.process) != s.born || time.Since(time.UnixMilli(s.lastHeard.Load())) > longestSilence) {
+		if !s.busy() && (birth(s.process) != s.born || time.Since(time.UnixMilli(s.lastHeard.Load())) > longestSilence) {
 			g.close(s)
 		}
 	}

@@ -34,7 +34,9 @@ func intent(a *action.Action, asking []action.Part) string {
 	case action.KindRead, action.KindEdit:
 		return fileIntent(a.Files)
 	case action.KindFetch:
-		if u, err := url.Parse(a.URL); err == nil && u.Host != "" {
+		if port, ok := strings.CutPrefix(a.URL, action.PortScheme); ok {
+			return "connect to " + port
+		} else if u, err := url.Parse(a.URL); err == nil && u.Host != "" {
 			return "fetch from " + u.Hostname()
 		}
 		return "use the web"
@@ -122,7 +124,7 @@ func Label(p *action.Part) string {
 	switch {
 	case p.Kind == action.KindTool:
 		return Brief(p.Connector+" / "+p.Tool, limit)
-	case p.Kind == action.KindFetch && len(p.Hosts) > 0:
+	case p.Kind == action.KindFetch && len(p.Hosts) > 0 && !strings.HasPrefix(p.Text, action.PortScheme):
 		return Brief(p.Hosts[0], limit)
 	case p.Kind != action.KindCommand && len(p.Paths) > 0:
 		return Brief(p.Paths[0].Resolved, limit)

@@ -116,6 +116,7 @@ func Start(opts Options) (_ *Service, err error) {
 	s.Gate, s.Desk = gate.New(gate.Options{
 		Store: s.store, Rules: s.Rules, Log: log, Home: home, DataDir: opts.Folder, Unattended: opts.Front == NoFront, Changed: s.Changed,
 	})
+	s.Rules.TestSandbox = s.Gate.TestSandbox
 	s.Activity, s.LogKeeper = log.Reader(s.Gate.Who), &audit.Keeper{Log: log, Duty: s.Rules.LogDuty}
 	s.Connectors = connector.NewManager(connector.Options{
 		Store: s.store, Gate: s.Gate, Rules: s.Rules, Vault: s.vault, Changed: s.Changed, ToolsChanged: rulesChanged,
@@ -180,7 +181,7 @@ func (s *Service) listen(opts Options, mcp *gateway.Gateway) (err error) {
 	if err != nil {
 		return err
 	}
-	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Front: string(opts.Front), Show: opts.Show}
+	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Front: string(opts.Front), Show: opts.Show, DataDir: opts.Folder}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { server.Serve(ctx, listener) })

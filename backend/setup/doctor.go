@@ -27,6 +27,8 @@ type Report struct {
 	Agents   []Status  `json:"agents"`
 	// Policy is set if the active organization's policy comes from elsewhere.
 	Policy *client.PolicyStatus `json:"policy,omitempty"`
+	// SandboxProblem is empty if a self-test has just shown that the sandbox holds. Only the mode Contained needs it.
+	SandboxProblem string `json:"sandboxProblem"`
 }
 
 // Status is the state of one agent's wiring.

@@ -39,7 +39,9 @@ export const Byleave = async ({ client, directory }) => {
       const { cancel, allowed } = session(input.sessionID);
       allowed.delete(input.callID);
       // Bookkeeping passes in silence, and keeps whatever prompt OpenCode has for it.
-      if (await tell({ input, output }, cancel.signal)) allowed.add(input.callID);
+      const answer = JSON.parse((await tell({ input, output, rewrites: true }, cancel.signal)) || "null");
+      if (answer?.command) output.args.command = answer.command;
+      if (answer && !answer.keepsPrompt) allowed.add(input.callID);
     },
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID ?? properties?.info?.id;

@@ -28,9 +28,16 @@ func (x *exchange) hook(ctx context.Context, line []byte) (word, text string) {
 	switch call.Event {
 	case agent.Asks:
 		call.Caller.Deadline = given.Deadline
-		outcome := x.askAll(ctx, call)
+		var replacement rewrite
+		outcome := x.askAll(ctx, call, &replacement)
 		if outcome.Result != action.Allowed {
 			return client.HookRefused, outcome.Message
+		}
+		if outcome.Contained {
+			return client.HookPasses, call.Rewrite(replacement.command(x.DataDir, x.tickets.issue(outcome), call.KeepsFolder()), outcome.Unvouched)
+		}
+		if outcome.Mode == action.ModeContained && outcome.Answer != "" {
+			call.WaivePrompt()
 		}
 		if call.SkipsOwnCheck(outcome.Unvouched) {
 			x.receipts.leave(call.Receipt)
@@ -54,7 +61,7 @@ var agentGone = action.Outcome{
 }
 
 // askAll returns the first outcome that does not allow, or else an allow with all that nobody vouched for.
-func (x *exchange) askAll(ctx context.Context, call *agent.Call) action.Outcome {
+func (x *exchange) askAll(ctx context.Context, call *agent.Call, replacement *rewrite) gate.Outcome {
 	var watch agentWatch
 	ctx, withdraw := context.WithCancel(ctx)
 	defer withdraw()
@@ -63,9 +70,9 @@ func (x *exchange) askAll(ctx context.Context, call *agent.Call) action.Outcome 
 		return client.TellHook(x.conn, client.HookWaits, "")
 	})
 	defer stop()
-	all, answered := action.Outcome{Result: action.Allowed}, false
+	all, answered := gate.Outcome{Outcome: action.Outcome{Result: action.Allowed}}, false
 	for i, a := range slices.Concat(call.Actions, call.Carried) {
-		request := &gate.Request{Caller: call.Caller, Action: a, OnWait: onWait}
+		request := &gate.Request{Caller: call.Caller, Action: a, OnWait: onWait, Sandbox: func() judge.Sandbox { return x.sandbox(call, replacement) }}
 		if a.Kind == action.KindTool && x.Gateway.Expect(call.Caller, call.ServerAndTool, a.Arguments) {
 			// The gateway will judge it, once the agent's own check is over.
 			all.Unvouched.Change = all.Unvouched.Change || !x.modeStopsChanges(ctx, call.Caller)
@@ -78,9 +85,12 @@ func (x *exchange) askAll(ctx context.Context, call *agent.Call) action.Outcome 
 		outcome := x.Gate.Ask(ctx, request)
 		if watch.gone() && outcome.Result != action.Denied {
 			x.Gate.NoteOutcome(outcome, audit.Interrupted)
-			return agentGone
+			return gate.Outcome{Outcome: agentGone}
 		} else if outcome.Result != action.Allowed {
-			return outcome.Outcome
+			return outcome
+		}
+		if len(call.Actions)+len(call.Carried) == 1 {
+			return outcome
 		}
 		answered = answered || i < len(call.Actions) && outcome.Answer != ""
 		all.Unvouched.Change = all.Unvouched.Change || outcome.Unvouched.Change

@@ -21,9 +21,7 @@ import (
 func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply, error) {
 	switch r.Op {
 	case client.OpAsk:
-		ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
-		defer stop()
-		return &client.Reply{Outcome: x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait}).Outcome}, nil
+		return x.ask(ctx, r), nil
 	case client.OpCheck:
 		return x.check(ctx, r)
 	case client.OpStatus:
@@ -51,6 +49,21 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err
 	}
 	return nil, fmt.Errorf("there is no operation %q", present.Brief(string(r.Op), 100))
+}
+
+func (x *exchange) ask(ctx context.Context, r *client.Request) *client.Reply {
+	ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
+	defer stop()
+	request := &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait, Outside: r.Action.LeavesSandbox}
+	if r.Enters {
+		request.Sandbox = gate.Containable
+	}
+	outcome := x.Gate.Ask(ctx, request)
+	reply := &client.Reply{Outcome: outcome.Outcome}
+	if outcome.Contained {
+		reply.Ticket = x.tickets.issue(outcome)
+	}
+	return reply
 }
 
 func report(value any, text string) *client.Reply {

@@ -42,12 +42,14 @@ type Server struct {
 	Log        audit.Reader
 	Gateway    *gateway.Gateway
 	Connectors Connectors
+	DataDir    string
 	// Front is "window", "terminal" or "none".
 	Front string
 	// Show brings the window forward at a page. It is nil if there is no window.
 	Show func(page string)
 
 	receipts receipts
+	tickets  tickets
 }
 
 // Serve answers connections until ctx ends, and returns once all have closed.
@@ -91,6 +93,11 @@ func (x *exchange) serve(ctx context.Context) {
 		if err == nil && client.IsHook(line) {
 			word, text := x.hook(ctx, line)
 			_ = client.TellHook(x.conn, word, text) // a hook that hears nothing refuses
+			return
+		}
+		if err == nil && client.IsEntry(line) {
+			word, text := x.enter(line)
+			_ = client.TellHook(x.conn, word, text) // a client that hears nothing fails
 			return
 		}
 		var request client.Request

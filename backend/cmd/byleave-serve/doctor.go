@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"byleave/backend/contain"
+	"byleave/backend/present"
 	"byleave/backend/setup"
 )
 
@@ -23,6 +25,9 @@ func doctor(args []string) error {
 	}
 	folder, _ := os.Getwd() // without it, the projects that agents know are still checked
 	report := machine.Doctor(folder)
+	if err := contain.SelfTest(); err != nil {
+		report.SandboxProblem = present.EscapeLine(err.Error())
+	}
 	if *asJSON {
 		err = json.NewEncoder(os.Stdout).Encode(report)
 	} else {
@@ -47,6 +52,11 @@ func printReport(report setup.Report) {
 	}
 	if p := report.Policy; p != nil {
 		fmt.Printf("The policy is version %d, last confirmed %s ago.\n", p.Version, time.Duration(p.AgeSeconds)*time.Second)
+	}
+	if report.SandboxProblem == "" {
+		fmt.Println("The sandbox passed its self-test, so the mode Contained can be used.")
+	} else {
+		fmt.Println("The mode Contained cannot be used here:", report.SandboxProblem)
 	}
 	if report.OK {
 		fmt.Println("The gate is running, and no problem was found.")

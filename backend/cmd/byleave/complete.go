@@ -19,6 +19,8 @@ func following(word string) string {
 		return "--json"
 	case "serve":
 		return "--mode"
+	case "run":
+		return "--outside"
 	case "check":
 		return "--mode --json"
 	case "hook":

@@ -19,7 +19,7 @@ const usage = `Byleave stands between your AI agents and everything they can cha
                                         wire your agents to the gate, or unwire them; see setup --help
   byleave doctor                        check the wiring
   byleave serve [--mode M]              run the gate in this terminal, without a window
-  byleave run -- CMD…                   ask, then run the command
+  byleave run [--outside] -- CMD…       ask, then run the command; --outside asks to leave the sandbox
   byleave check [--mode M] -- CMD…      say what the gate would do, and why
   byleave hook claude|codex|gemini|opencode
                                         an agent's pre-tool hook, which setup installs
@@ -93,6 +93,8 @@ func dispatch(args []string) error {
 		return serve(args)
 	case "run":
 		return run(args)
+	case "enter":
+		return enter(args)
 	case "check":
 		return check(args)
 	case "mcp":

@@ -17,27 +17,21 @@ const (
 )
 
 func run(args []string) error {
-	operands, command, err := parse(flag.NewFlagSet("", flag.ContinueOnError), args)
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	outside := flags.Bool("outside", false, "")
+	operands, command, err := parse(flags, args)
 	if err != nil {
 		return err
 	}
 	if len(operands) > 0 || len(command) == 0 {
 		return usageError("give the command after --, as in: byleave run -- git push")
 	}
-	caller, err := shell()
-	if err != nil {
-		return err
-	}
-	reply, err := do(&client.Request{Op: client.OpAsk, Caller: caller, Action: action.Action{
-		Kind: action.KindCommand, Command: action.CommandLine(command), Cwd: caller.Folder,
-	}})
-	if errors.Is(err, client.ErrNoGate) {
-		return err
-	} else if err != nil {
-		return exitError{exitRefused, err.Error()}
-	}
-	if err := refusal(reply.Outcome); err != nil {
-		return err
+	if inSandbox() && *outside {
+		return exitError{exitRefused, "this is inside the sandbox; give `byleave run --outside -- CMD…` as a command of its own, not from a script"}
+	} else if !inSandbox() {
+		if contained, err := ask(command, *outside); contained || err != nil {
+			return err
+		}
 	}
 	program, err := exec.LookPath(command[0])
 	if err == nil {
@@ -50,4 +44,28 @@ func run(args []string) error {
 		return exitError{exitNotFound, err.Error()}
 	}
 	return exitError{exitCannotRun, err.Error()}
+}
+
+// ask returns nil only if a command is allowed. One that is to be contained has run by then.
+func ask(command []string, outside bool) (contained bool, err error) {
+	caller, err := shell()
+	if err != nil {
+		return false, err
+	}
+	reply, err := do(&client.Request{Op: client.OpAsk, Caller: caller, Enters: true, Action: action.Action{
+		Kind: action.KindCommand, Command: action.CommandLine(command), Cwd: caller.Folder, LeavesSandbox: outside,
+	}})
+	if errors.Is(err, client.ErrNoGate) {
+		return false, err
+	} else if err != nil {
+		return false, exitError{exitRefused, err.Error()}
+	}
+	if err := refusal(reply.Outcome); err != nil || reply.Ticket == "" {
+		return false, err
+	}
+	home, err := client.Home()
+	if err == nil {
+		_, err = runContained(home, reply.Ticket, command)
+	}
+	return true, err
 }

@@ -28,6 +28,13 @@ const (
 	IsForeign = "belongs to a program outside the sandbox"
 )
 
+// What a command can be stopped from.
+const (
+	Reading    = "reading"
+	Changing   = "changing"
+	Connecting = "connecting to"
+)
+
 // Terms are what may differ between the commands of a session.
 type Terms struct {
 	// OnPath are the entries of PATH.

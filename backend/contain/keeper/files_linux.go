@@ -12,21 +12,14 @@ import (
 	"byleave/backend/contain/fence"
 )
 
-// The verbs of a Stopped message.
-const (
-	Reading    = "reading"
-	Changing   = "changing"
-	Connecting = "connecting to"
-)
-
 func (c *call) mayChange(e fence.Entry) error {
 	switch why := c.fence.Change(e); why {
 	case "":
 		return nil
 	case fence.IsOutside:
-		return c.stop(Changing, e.Resolved, why, unix.EROFS)
+		return c.stop(fence.Changing, e.Resolved, why, unix.EROFS)
 	default:
-		return c.stop(Changing, e.Resolved, why, unix.EACCES)
+		return c.stop(fence.Changing, e.Resolved, why, unix.EACCES)
 	}
 }
 
@@ -152,7 +145,7 @@ func (c *call) hide(o *object, why string, flags int) error {
 			return c.handText(map[bool]string{true: text}[ok], flags)
 		}
 	}
-	return c.stop(Reading, o.Resolved, why, unix.EACCES)
+	return c.stop(fence.Reading, o.Resolved, why, unix.EACCES)
 }
 
 func (c *call) handText(text string, flags int) error {

@@ -91,7 +91,7 @@ func (c *call) connect() error {
 		if err != nil {
 			return err
 		} else if o.kind() == unix.S_IFSOCK && !c.ours(o) {
-			return c.stop(Connecting, o.Resolved, fence.IsForeign, unix.ECONNREFUSED)
+			return c.stop(fence.Connecting, o.Resolved, fence.IsForeign, unix.ECONNREFUSED)
 		}
 		c.slow = func() error { return unix.Connect(fd, &unix.SockaddrUnix{Name: byDescriptor(o.fd)}) }
 	} else if to := a.internet(); to.IsValid() && isTCP(fd) && !c.servers.has(to) {
