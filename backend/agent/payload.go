@@ -125,6 +125,7 @@ func (t *toolCall) absolute(path string) string {
 func (t *toolCall) readCommandHook(payload object) {
 	t.identifySender(payload)
 	t.Caller.Session = optional[string](t, payload, "session_id")
+	_ = json.Unmarshal(payload["transcript_path"], &t.Caller.Transcript) // it only names the session
 	t.setFolder(optional[string](t, payload, "cwd"))
 	if t.agent == cursor {
 		t.placeCursor(payload)

@@ -43,6 +43,7 @@ type Session struct {
 	// running counts the contained commands whose callers wait for them.
 	running atomic.Int32
 	berth   berth
+	label   labeller
 }
 
 // terms are what the person has settled for a session. They are replaced, never changed.

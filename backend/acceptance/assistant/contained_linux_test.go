@@ -15,10 +15,11 @@ func TestAContainedChatLeavesTheSandboxOnlyOnACard(t *testing.T) {
 	m := newMachine(t, assistant.OpenAI)
 	m.Write("build.js", escapingBuild)
 	id := m.chat("contained", command("node build.js"), command("byleave run --outside -- node build.js"))
-	t.Log(m.Cards(1)[0].Reason, m.Log())
+	m.Cards(1)
 	m.Exists("built", true)
 	m.Exists("../escaped", false)
 	m.Answer(action.AnswerOnce)
+	t.Log(m.ended(id, store.Call))
 	rig.Contains(t, m.ended(id, store.Call)[0].Text, "escaped, which is outside the project", "exit status 3")
 	m.Exists("../escaped", true)
 }

@@ -31,7 +31,7 @@ func (p patterns) list() (paths []string) {
 
 // GitData returns the folder that all worktrees of the repository at top share.
 func (f *Finder) GitData(top string) string {
-	_, common := f.gitFolders(top)
+	_, common := f.GitFolders(top)
 	return common
 }
 
