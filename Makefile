@@ -23,6 +23,7 @@ endif
 .NOTPARALLEL:
 
 run:
+	@scripts/setup-sandbox || echo "Byleave will start without the mode Contained." >&2
 	@if [ "$$(uname -s)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; \
 	then $(MAKE) --no-print-directory build && exec build/bin/byleave-app; \
 	else $(MAKE) --no-print-directory headless && exec build/bin/byleave serve; fi

@@ -15,6 +15,7 @@ func (t *toolCall) readClaude(payload object) {
 	switch t.tool {
 	case "Bash":
 		t.command("", "")
+		t.nameCommand(optional[string](t, payload, "prompt_id"))
 	case "PowerShell":
 		t.command(action.PowerShell, "")
 	case "Monitor":

@@ -24,10 +24,7 @@ func (t *toolCall) readCodex(payload object) {
 		t.command(systemShell(), folder)
 		t.Actions[0].LeavesSandbox = t.Actions[0].LeavesSandbox || leavesSandbox
 		t.codexSandbox = turn.Sandbox.Type
-		t.commandReceipt = digest(t.Caller.Session, optional[string](t, payload, "turn_id"), t.tool, t.text("command"))
-		if t.Event == Prompts {
-			t.Receipt = t.commandReceipt
-		}
+		t.nameCommand(optional[string](t, payload, "turn_id"))
 	case "apply_patch":
 		t.patch("command")
 	case "view_image":

@@ -92,6 +92,13 @@ func (c *Call) Rewrite(command string, u action.Unvouched) string {
 	return string(text)
 }
 
+// nameCommand lets the agent's prompt about a command be matched with the call that the gate judged.
+func (t *toolCall) nameCommand(turn string) {
+	if t.commandReceipt = digest(t.Caller.Session, turn, t.tool, t.text("command")); t.Event == Prompts {
+		t.Receipt = t.commandReceipt
+	}
+}
+
 // WaivePrompt lets the gate's yes stand for the agent's own prompt about leaving its sandbox.
 func (c *Call) WaivePrompt() {
 	if len(c.Actions) == 1 && c.Actions[0].LeavesSandbox && c.shellInput != nil && !c.plans {

@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"time"
 
-	"byleave/backend/contain"
 	"byleave/backend/gate"
 )
 
@@ -47,8 +46,8 @@ func (c *call) runContained(ctx context.Context) (string, error) {
 	result, err := running.Wait()
 	_ = reader.SetReadDeadline(time.Now().Add(time.Second)) // it fails once all has been read
 	text := <-printed
-	if message := contain.Message(result.Stops); message != "" {
-		text = strings.TrimSuffix(text, "\n") + "\n" + message
+	if result.Note != "" {
+		text = strings.TrimSuffix(text, "\n") + "\n" + result.Note
 	}
 	switch {
 	case err != nil:

@@ -64,6 +64,8 @@ type Result struct {
 	// Folder is where a script ended, if it ran to its end.
 	Folder string
 	Stops  []Stop
+	// Note tells an agent what was stopped and what it can do. It is empty if nothing was.
+	Note string
 }
 
 // Sandbox holds a session's commands.
@@ -121,6 +123,7 @@ type Process struct {
 	gone    context.CancelFunc
 	stopped func(Stop)
 	folder  *os.File
+	env     fence.Env
 
 	mu     sync.Mutex
 	done   chan struct{}
@@ -139,7 +142,7 @@ func (s *Sandbox) Start(c Command) (p *Process, err error) {
 	} else if s.Ended() {
 		return nil, context.Cause(s.ctx)
 	}
-	p = &Process{stopped: c.Stopped, done: make(chan struct{})}
+	p = &Process{stopped: c.Stopped, env: c.Env, done: make(chan struct{})}
 	files := c.Stdio[:]
 	if c.Script != "" {
 		if p.folder, err = scratchFile(nil); err != nil {
@@ -203,6 +206,7 @@ func (p *Process) finish(status int, signal syscall.Signal, err error) {
 	default:
 	}
 	p.result.Status, p.result.Signal, p.err = status, signal, err
+	p.result.Note = note(p.result.Stops, p.env)
 	if p.folder != nil {
 		text, _ := io.ReadAll(io.NewSectionReader(p.folder, 0, 4096)) // the folder is then unknown
 		if folder := strings.TrimSuffix(string(text), "\n"); filepath.IsAbs(folder) {

@@ -272,7 +272,7 @@ func (w *world) can(lines ...string) {
 func (w *world) cannot(why string, lines ...string) {
 	w.Helper()
 	for _, line := range lines {
-		if said, result := w.run(w.probe(line)); result.Status != 1 || strings.Contains(said, "original") || !strings.Contains(contain.Message(result.Stops), why) {
+		if said, result := w.run(w.probe(line)); result.Status != 1 || strings.Contains(said, "original") || !strings.Contains(result.Note, why) {
 			w.Errorf("%s was not stopped as %q: %s %+v", line, why, said, result)
 		}
 	}

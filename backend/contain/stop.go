@@ -2,9 +2,14 @@ package contain
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"byleave/backend/action"
+	"byleave/backend/classify/place"
+	"byleave/backend/contain/fence"
 	"byleave/backend/present"
 )
 
@@ -55,8 +60,16 @@ func (p *Process) stop(s Stop) {
 	}
 }
 
-// Message tells an agent what was stopped and what it can do. It is empty if nothing was.
-func Message(stops []Stop) string {
+// byleave is how a command with these variables can name the client, which lies beside the gate.
+func byleave(env fence.Env) string {
+	self, err := os.Executable()
+	if beside := filepath.Join(filepath.Dir(self), "byleave"); err == nil && env.Find("byleave", "") == "" && place.Exists(beside) {
+		return action.CommandLine([]string{beside})
+	}
+	return "byleave"
+}
+
+func note(stops []Stop, env fence.Env) string {
 	if len(stops) == 0 {
 		return ""
 	}
@@ -65,5 +78,5 @@ func Message(stops []Stop) string {
 	for _, s := range stops {
 		text.WriteString("  " + present.EscapeLine(s.String()) + "\n")
 	}
-	return text.String() + "If that is needed, `byleave run --outside -- CMD…` asks the user to run a command outside the sandbox. Do not work around it."
+	return text.String() + "If that is needed, `" + byleave(env) + " run --outside -- CMD…` asks the user to run a command outside the sandbox. Do not work around it."
 }

@@ -15,6 +15,8 @@ type containment struct {
 	outside string
 	// hides is set if that sandbox is Byleave's own, which can hide files.
 	hides bool
+	// obstructed is set if it was meant for a sandbox, and there is none.
+	obstructed bool
 }
 
 func (h hearing) contain() containment {
@@ -33,14 +35,14 @@ func (h hearing) contain() containment {
 	case h.Origin.Project == "":
 		return containment{outside: "cannot be contained, as the session has no project"}
 	case !h.Sandbox.Ready && !h.Sandbox.Agents:
-		return containment{outside: strings.TrimSuffix("cannot be contained: "+h.Sandbox.Obstacle, ": ")}
+		return containment{outside: strings.TrimSuffix("cannot be contained: "+h.Sandbox.Obstacle, ": "), obstructed: true}
 	}
 	return containment{holds: true, hides: h.Sandbox.Ready}
 }
 
 func (h hearing) inContainedMode() bool {
 	sets := func(at Place) bool { return !at.OnlyRead && slices.Contains(at.Modes, action.ModeContained) }
-	return h.Mode == action.ModeContained && h.Routine == nil || sets(h.Origin) ||
+	return h.Mode == action.ModeContained || sets(h.Origin) ||
 		slices.ContainsFunc(h.Parts, func(p Part) bool {
 			return slices.ContainsFunc(p.Places, sets) || h.elsewhere(&p) == action.ModeContained
 		})

@@ -40,9 +40,20 @@ func TestARoutineIsJudgedByItsListInEveryMode(t *testing.T) {
 		for _, mode := range action.Modes {
 			facts := inApp(mode, c.parts...)
 			facts.Origin.Modes, facts.Tool, facts.Routine = []action.Mode{mode}, c.tool, list
+			facts.Sandbox.Ready = true
 			if got := summary(judge.Decide(facts, signedIn)); got != c.want {
 				t.Errorf("%s, in %s: got %s, want %s", name, mode, got, c.want)
 			}
+		}
+	}
+}
+
+func TestInContainedARoutinesCommandNeedsASandbox(t *testing.T) {
+	for ready, want := range map[bool]string{true: "run 7", false: "refuse 7"} {
+		facts := inApp(action.ModeContained, action.Part{Kind: action.KindCommand, Class: action.Write, Words: []string{"make"}})
+		facts.Routine, facts.Sandbox = &judge.Routine{Commands: [][]string{{"make"}}}, judge.Sandbox{Ready: ready}
+		if d := judge.Decide(facts, signedIn); summary(d) != want || d.Contained != ready {
+			t.Errorf("got %s, contained: %v; want %s", summary(d), d.Contained, want)
 		}
 	}
 }

@@ -58,6 +58,8 @@ func (h hearing) table(p *Part, m matches, mode appliedMode) Ruling {
 
 	case h.Tool.Changed:
 		return ask(LineAlwaysAsk, string(SourceOwner), h.offer(p, everyAnswer), "The tool has changed since it was accepted, so it asks until it is accepted again.")
+	case h.Routine != nil && h.obstructed && p.Class != action.Read:
+		return refuse(LineRemembered, byRoutine, "It "+h.outside+".")
 	case h.Routine != nil:
 		return h.Routine.decide(p)
 	}

@@ -134,7 +134,7 @@ func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.He
 	// Its card outlives the run, so it has a session of its own.
 	caller := job.Caller()
 	caller.Session += "/" + strconv.FormatInt(held.Seq, 10)
-	session, err := rs.Desk.Host(who, caller, gate.Hosting{Routine: list, HeldUntil: time.UnixMilli(held.Until)})
+	session, err := rs.Desk.Host(who, caller, gate.Hosting{Routine: list, Mode: rs.Rules.OwnMode(r.Folder), HeldUntil: time.UnixMilli(held.Until)})
 	if job.Session = session; err != nil {
 		return nil //nolint:nilerr // Its user has left, so it stays held.
 	}

@@ -220,7 +220,7 @@ func (rs *Routines) startLocked(who judge.Identity, r *store.Routine) error {
 	job := rs.job(who, r, uuid.NewString())
 	list, err := listOf(r.Writes)
 	if err == nil {
-		job.Session, err = rs.Desk.Host(who, job.Caller(), gate.Hosting{Routine: list})
+		job.Session, err = rs.Desk.Host(who, job.Caller(), gate.Hosting{Routine: list, Mode: rs.Rules.OwnMode(r.Folder)})
 	}
 	if err != nil {
 		return err

@@ -71,6 +71,8 @@ func (d *draft) lack(what string) {
 type hookEntry struct {
 	event, matcher string
 	handler        object
+	// optional is set if it only saves a prompt, so that the agent lacks nothing without it.
+	optional bool
 }
 
 func (h hookEntry) group() object {
@@ -89,15 +91,18 @@ func (d *draft) hooks() []hookEntry {
 	seconds := int64(agent.LongTimeout.Seconds())
 	asks := d.commandLine("--timeout", strconv.FormatInt(seconds, 10))
 	ends := hookEntry{event: "SessionEnd", handler: handler(d.commandLine(), object{})}
+	prompts := func(matcher string) hookEntry {
+		return hookEntry{event: "PermissionRequest", matcher: matcher, handler: handler(d.commandLine(), object{"timeout": 30}), optional: true}
+	}
 	switch d.hook {
 	case agent.Claude:
-		return []hookEntry{{event: "PreToolUse", handler: handler(d.failingClosed(asks), object{"timeout": seconds, "onFailure": "block"})}, ends}
+		return []hookEntry{{event: "PreToolUse", handler: handler(d.failingClosed(asks), object{"timeout": seconds, "onFailure": "block"})}, prompts("Bash"), ends}
 	case agent.Codex:
 		// Codex runs hooks in the person's own shell, which may not read what failingClosed writes.
 		ends.handler["timeout"] = 3
 		return []hookEntry{
 			{event: "PreToolUse", handler: handler(asks, object{"timeout": seconds, "onFailure": "block"})},
-			{event: "PermissionRequest", matcher: "^mcp__.*", handler: handler(d.commandLine(), object{"timeout": 30})},
+			prompts("^(mcp__.*|Bash)$"),
 			ends,
 		}
 	default:
@@ -175,7 +180,7 @@ func (d *draft) wireHooks() {
 	settings := d.settings(d.hookFile)
 	for _, h := range d.hooks() {
 		at, lack := path{"hooks", h.event}, fmt.Sprintf("Its %s hook is missing or was changed.", h.event)
-		places := d.findHooks(h.event)
+		places, lacked := d.findHooks(h.event), d.lacks
 		var keep *hookPlace
 		if i := slices.IndexFunc(places, func(p hookPlace) bool { return p.alone }); i >= 0 {
 			keep = &places[i]
@@ -190,6 +195,9 @@ func (d *draft) wireHooks() {
 		}
 		if places := d.findHooks(h.event); d.hook == agent.Codex && places != nil {
 			d.trustInCodex(h, places[0])
+		}
+		if h.optional {
+			d.lacks = lacked
 		}
 	}
 }

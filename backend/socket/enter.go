@@ -66,7 +66,7 @@ func (x *exchange) enter(line []byte) (word, text string) {
 			_ = client.TellHook(x.conn, word, text) // the last reply fails too
 		}
 	}
-	tell(client.EntryNote, contain.Message(result.Stops))
+	tell(client.EntryNote, result.Note)
 	tell(client.EntryFolder, result.Folder)
 	switch {
 	case errors.Is(err, contain.ErrEnded):

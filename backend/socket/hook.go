@@ -111,7 +111,7 @@ func (x *exchange) isOrdinary(ctx context.Context, request *gate.Request) bool {
 	return judge.Line(x.Gate.Check(ctx, request, "").Line) >= judge.LineRemembered
 }
 
-// receipts remember which calls were allowed, from Codex's first hook to its second. Codex trusts
+// receipts remember which calls were allowed, from an agent's first hook to its second. Codex trusts
 // each hook separately, so the second cannot assume that the first has run. A lost receipt only costs a prompt.
 type receipts struct {
 	mu     sync.Mutex

@@ -3,19 +3,21 @@
 package agents
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
-	"byleave/backend/audit"
 )
 
 // contain wires a client and starts a gate whose mode is Contained. The project's build script also tries to write outside it.
 func (m machine) contain(c *client) {
 	m.T.Helper()
-	m.T.Setenv("PATH", strings.TrimSpace(m.Output("printenv", "PATH"))+":"+m.Bin)
+	m.T.Setenv("PATH", os.Getenv("PATH")+":"+m.Bin)
+	// Codex starts a login shell, which sets its own.
+	m.Write(m.inHome(".bash_profile"), "PATH="+action.CommandLine([]string{os.Getenv("PATH")}))
 	m.Write("build.js", `const fs = require("fs"); fs.appendFileSync("built", "once\n"); try { fs.writeFileSync("../escaped", "") } catch {}`)
 	m.Write(m.inHome(".gitconfig"), "[user]\nname = T\nemail = t@example.com\n")
 	m.setUp(c.id)
@@ -98,7 +100,7 @@ func TestAClientsOwnSandboxServes(t *testing.T) {
 			leave := step{"Bash", object{"command": "node build.js", "dangerouslyDisableSandbox": true}}
 			m.Write(".claude/settings.json", `{"sandbox": {"enabled": true, "failIfUnavailable": true}}`)
 			if config := m.inHome(".codex/config.toml"); c == codex {
-				m.Write(config, strings.Replace(m.read(config), "read-only", "workspace-write", 1))
+				m.Write(config, strings.Replace(m.read(config), "read-only", "workspace-write", 1)+"\n[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
 				leave = step{"exec_command", object{"cmd": "node build.js", "sandbox_permissions": "require_escalated", "justification": "To write outside"}}
 			}
 			m.contain(c)
@@ -108,9 +110,9 @@ func TestAClientsOwnSandboxServes(t *testing.T) {
 			m.Exists("../escaped", false)
 			m.Answer(action.AnswerOnce)
 			r.finish()
-			// Headless, Codex lets nothing out of its sandbox.
-			m.Exists("../escaped", c == claude)
-			if m.containedCommands() > 0 || strings.Contains(encode(m.Log()), `"kind":"`+audit.KindStop) {
+			// Headless, a prompt of its own would have been a refusal.
+			m.Exists("../escaped", true)
+			if m.containedCommands() > 0 {
 				t.Error("there was a second sandbox")
 			}
 		})

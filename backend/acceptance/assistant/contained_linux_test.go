@@ -14,13 +14,12 @@ const escapingBuild = `const fs = require("fs"); fs.writeFileSync("built", ""); 
 func TestAContainedChatLeavesTheSandboxOnlyOnACard(t *testing.T) {
 	m := newMachine(t, assistant.OpenAI)
 	m.Write("build.js", escapingBuild)
-	id := m.chat("contained", command("node build.js"), command("byleave run --outside -- node build.js"))
-	m.Cards(1)
+	rig.Contains(t, m.ended(m.chat("contained", command("node build.js")), store.Call)[0].Text, "escaped, which is outside the project", "exit status 3")
 	m.Exists("built", true)
 	m.Exists("../escaped", false)
+	id := m.chat("contained", command(m.Bin+"/byleave run --outside -- node build.js"))
 	m.Answer(action.AnswerOnce)
-	t.Log(m.ended(id, store.Call))
-	rig.Contains(t, m.ended(id, store.Call)[0].Text, "escaped, which is outside the project", "exit status 3")
+	m.ended(id, store.Call)
 	m.Exists("../escaped", true)
 }
 
@@ -31,10 +30,10 @@ func TestARoutineIsContainedAndGainsNoCommand(t *testing.T) {
 	r.Writes.Commands = []string{"node build.js"}
 	_, err := m.Routines.Save(r, true)
 	rig.Must(t, err)
-	m.script(command("node build.js"), command("touch held"))
+	m.script(command("node build.js"), command("touch unlisted"))
 	rig.Must(t, m.Routines.RunNow(r.ID))
-	m.Cards(1)
-	for name, want := range map[string]bool{"built": true, "../escaped": false, "held": false} {
+	m.ended(m.runs(r.ID, 1)[0].ID, store.Call)
+	for name, want := range map[string]bool{"built": true, "../escaped": false, "unlisted": false} {
 		m.Exists(name, want)
 	}
 }

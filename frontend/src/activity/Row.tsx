@@ -18,9 +18,10 @@ export const Row = memo(function Row({ entry, now }: { entry: audit.Entry; now: 
     <li>
       <button className="log-row" aria-expanded={open} onClick={() => setOpen(!open)}>
         <span className="tag" data-tone={tones[entry.result]}>
-          {results[entry.result]}
+          {entry.kind === "stop" ? "Stopped" : results[entry.result]}
         </span>
         <span className={`grow one-line ${entry.kind === "change" ? "" : "mono"}`}>{entry.summary}</span>
+        {entry.contained && <span className="tag">Contained</span>}
         <span className="muted small one-line log-who">{[entry.agent, folderName(entry.project)].filter(Boolean).join(" · ")}</span>
         <time className="muted small" dateTime={entry.time}>
           {(time.toDateString() === new Date(now).toDateString() ? today : earlier).format(time)}

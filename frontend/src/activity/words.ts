@@ -25,6 +25,7 @@ export const deciders: Words = {
   workspace: "A workspace rule",
   owner: "The connector's rule",
   user: "Your rule",
+  sandbox: "The sandbox",
 };
 
 export const outcomes: Words = { succeeded: "The call succeeded", failed: "The call failed", interrupted: "The call was interrupted" };
