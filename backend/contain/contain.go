@@ -46,9 +46,8 @@ type Command struct {
 	// Stdio is the standard input, output and error. They stay the caller's to close.
 	Stdio [3]*os.File
 
-	// Barred are globs of what may be neither read nor changed. HidePrivate hides the project's private files too.
-	Barred      []string
-	HidePrivate bool
+	// Terms need no OnPath, which comes from Env.
+	fence.Terms
 
 	// Ask decides about each destination, once for the command and all that it starts. If it is nil, only downloads pass.
 	Ask network.Ask
@@ -154,7 +153,7 @@ func (s *Sandbox) Start(c Command) (p *Process, err error) {
 	s.live.Add(1)
 	context.AfterFunc(ctx, func() { s.live.Add(-1) })
 	p.gone, p.network = gone, network.NewClient(ctx, s.authority, c.Env, s.home, p.asking(c.Ask))
-	terms := fence.Terms{Barred: c.Barred, HidePrivate: c.HidePrivate}
+	terms := c.Terms
 	terms.OnPath = slices.Concat(filepath.SplitList(fence.Env(c.Env).Get("PATH")), filepath.SplitList(os.Getenv("PATH")))
 	c.Env = fence.Env(c.Env).Scrubbed().With(Marker, "1")
 	if err := s.start(p, &c, terms, files); err != nil {

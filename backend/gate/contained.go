@@ -29,8 +29,7 @@ type release struct {
 	caller  action.Caller
 	action  action.Action
 	origin  judge.Place
-	barred  []string
-	hides   bool
+	terms   fence.Terms
 	summary string
 	used    atomic.Bool
 }
@@ -41,7 +40,8 @@ func (e ending) release() *release {
 	}
 	r := &release{
 		caller: action.Caller{Agent: e.Caller.Agent, Folder: e.Caller.Folder, Workspace: e.Caller.Workspace, Call: e.Caller.Call},
-		action: e.Action, origin: e.finding.origin, barred: judge.Barred(&e.facts, &e.state.Snapshot), hides: len(e.decision.Hidden) > 0,
+		action: e.Action, origin: e.finding.origin,
+		terms: fence.Terms{Barred: judge.Barred(&e.facts, &e.state.Snapshot), HidePrivate: len(e.decision.Hidden) > 0, ReportHidden: e.class() != action.Read},
 	}
 	r.summary, _ = present.Record(&e.Action)
 	return r
@@ -71,7 +71,7 @@ func (g *Gate) Start(allowed Outcome, l Launch) (*Running, error) {
 	}
 	r, session := allowed.Approval.release, allowed.Approval.session
 	c := contain.Command{
-		Argv: l.Argv, Env: l.Env, Dir: l.Dir, Umask: l.Umask, Stdio: l.Stdio, Barred: r.barred, HidePrivate: r.hides,
+		Argv: l.Argv, Env: l.Env, Dir: l.Dir, Umask: l.Umask, Stdio: l.Stdio, Terms: r.terms,
 		Ask:     func(ctx context.Context, d network.Destination) error { return g.reach(ctx, session, r, d) },
 		Stopped: func(stop contain.Stop) { g.logStop(session, r, stop) },
 	}

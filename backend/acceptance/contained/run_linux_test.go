@@ -55,6 +55,18 @@ func TestASearchNeedsNoCard(t *testing.T) {
 	if said := m.Byleave("run", "--", "grep", "-rh", "KEY=", ".").Exits(0).Stdout(); said != "KEY=shown\n" {
 		t.Errorf("it found %q", said)
 	}
+	rig.Contains(t, m.do("grep -rh KEY= .; "+m.opaque("cat .env")).Exits(0).Stderr(), ".env, which is private, and reads as empty")
+}
+
+func TestSettingsThatHoldAPasswordDoNotBreakABuild(t *testing.T) {
+	m := started(t)
+	for _, name := range []string{"compose.yml", "dist/config.json", "dist/.env", "untracked.yml", ".env"} {
+		m.Write(name, "password: \"kX9mQ2vL7pR4wZ8n\"\n")
+	}
+	m.Write(".gitignore", "dist\n")
+	m.Output("git", "-C", m.Project, "add", "compose.yml", ".env")
+	m.run("cat compose.yml untracked.yml .env > dist/config.json && sed -i s/k/c/ compose.yml && git checkout compose.yml && rm -r dist").Exits(0)
+	rig.Contains(t, m.run("echo > untracked.yml; echo > .env").Exits(1).Stderr(), "untracked.yml, which is private", ".env, which is private")
 }
 
 func TestLeavingTheSandboxTakesOneCardEachTime(t *testing.T) {

@@ -54,9 +54,24 @@ type index struct {
 
 // Untracked reports whether a resolved path is in a repository that surely tracks nothing at or below it.
 func (f *Finder) Untracked(path string) bool {
+	tracked, inside := f.indexAbove(path)
+	_, found := slices.BinarySearch(tracked.paths, inside)
+	i, _ := slices.BinarySearch(tracked.paths, inside+"/")
+	return tracked.known && !found && (i == len(tracked.paths) || !strings.HasPrefix(tracked.paths[i], inside+"/"))
+}
+
+// Tracked reports whether a resolved path is a file in its repository's index.
+func (f *Finder) Tracked(path string) bool {
+	tracked, inside := f.indexAbove(path)
+	_, found := slices.BinarySearch(tracked.paths, inside)
+	return found
+}
+
+// indexAbove returns the index of the repository that holds a path, and the path as that spells it.
+func (f *Finder) indexAbove(path string) (_ index, inside string) {
 	_, top := f.Repository(filepath.Dir(path))
 	if top == "" || len(path) <= len(top) {
-		return false
+		return index{}, ""
 	}
 	tracked, read := f.indexes[top]
 	if !read {
@@ -65,10 +80,7 @@ func (f *Finder) Untracked(path string) bool {
 		}
 		f.indexes[top] = tracked
 	}
-	inside := filepath.ToSlash(path[len(top)+1:])
-	_, found := slices.BinarySearch(tracked.paths, inside)
-	i, _ := slices.BinarySearch(tracked.paths, inside+"/")
-	return tracked.known && !found && (i == len(tracked.paths) || !strings.HasPrefix(tracked.paths[i], inside+"/"))
+	return tracked, filepath.ToSlash(path[len(top)+1:])
 }
 
 func (f *Finder) readIndex(top string) index {

@@ -26,6 +26,7 @@ const (
 	IsOnPath  = "is in a folder on PATH"
 	IsBarred  = "is under a rule for paths"
 	IsForeign = "belongs to a program outside the sandbox"
+	IsHidden  = "is private, and reads as empty because the command also searches; give the search as a command of its own"
 )
 
 // What a command can be stopped from.
@@ -43,6 +44,8 @@ type Terms struct {
 	Barred []string
 	// HidePrivate hides the project's own private files too.
 	HidePrivate bool
+	// ReportHidden is for a command that does more than search, and may have needed them.
+	ReportHidden bool
 }
 
 // Entry is something in the file system, or the name for something new.
@@ -66,7 +69,7 @@ type Fence struct {
 
 // New looks at the links that lead to guarded and private things just now.
 func New(l *Layout, t Terms) *Fence {
-	f := &Fence{Layout: l, Terms: Terms{HidePrivate: t.HidePrivate}}
+	f := &Fence{Layout: l, Terms: Terms{HidePrivate: t.HidePrivate, ReportHidden: t.ReportHidden}}
 	f.finder = f.newFinder()
 	for _, folder := range t.OnPath {
 		if filepath.IsAbs(folder) {
@@ -121,10 +124,21 @@ func (f *Fence) Change(e Entry) string {
 		return ""
 	case e.Exists && area.Zone == Temporary && e.Type&(fs.ModeSocket|fs.ModeNamedPipe) != 0:
 		return IsForeign
-	case f.private(e, area):
+	case f.private(e, area) && !f.replaceable(e, area):
 		return IsPrivate
 	}
 	return ""
+}
+
+// replaceable reports whether a private file is one that builds and git must be able to change: a copy
+// in ignored build output, or a tracked file that only its content makes private, such as a compose file.
+func (f *Fence) replaceable(e Entry, area Area) bool {
+	// A tool that had read it as empty would write that back.
+	if area.Zone != Project || f.HidePrivate || len(f.spellings(e.Resolved)) > 0 || place.InPrivatePlace(e.Resolved) {
+		return false
+	}
+	finder := f.newFinder()
+	return finder.IgnoredOutput(e.Resolved) || !place.PrivateByName(e.Path) && finder.Tracked(e.Resolved)
 }
 
 // Unwatched reports whether all that is below a resolved folder is as free as the folder itself.
@@ -224,7 +238,7 @@ func isScratch(path string, area Area) bool {
 }
 
 // toolSettings are needed by common tools even when they hold a token.
-var toolSettings = verb.NewSet(".npmrc npmrc .yarnrc .yarnrc.yml .bunfig.toml pip.conf .condarc .gemrc .gitconfig gradle.properties")
+var toolSettings = verb.NewSet(".npmrc npmrc .yarnrc .yarnrc.yml .bunfig.toml pip.conf .condarc .gemrc .gitconfig gradle.properties settings.xml")
 
 var addressLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^\s/@]+@`) })
 

@@ -142,6 +142,9 @@ func (c *call) openExisting(o *object, flags, mode int) error {
 func (c *call) hide(o *object, why string, flags int) error {
 	if why == fence.IsPrivate && flags&unix.O_ACCMODE == unix.O_RDONLY && o.kind() == unix.S_IFREG {
 		if text, ok := c.fence.Expurgated(o.Path); ok || c.fence.HidePrivate {
+			if !ok && c.fence.ReportHidden {
+				_ = c.stop(fence.Reading, o.Resolved, fence.IsHidden, 0)
+			}
 			return c.handText(map[bool]string{true: text}[ok], flags)
 		}
 	}
