@@ -60,8 +60,8 @@ func (f *Finder) Untracked(path string) bool {
 	return tracked.known && !found && (i == len(tracked.paths) || !strings.HasPrefix(tracked.paths[i], inside+"/"))
 }
 
-// Tracked reports whether a resolved path is a file in its repository's index.
-func (f *Finder) Tracked(path string) bool {
+// InIndex reports whether a resolved path is a file in its repository's index.
+func (f *Finder) InIndex(path string) bool {
 	tracked, inside := f.indexAbove(path)
 	_, found := slices.BinarySearch(tracked.paths, inside)
 	return found

@@ -138,7 +138,7 @@ func (f *Fence) replaceable(e Entry, area Area) bool {
 		return false
 	}
 	finder := f.newFinder()
-	return finder.IgnoredOutput(e.Resolved) || !place.PrivateByName(e.Path) && finder.Tracked(e.Resolved)
+	return finder.IgnoredOutput(e.Resolved) || !place.PrivateByName(e.Path) && finder.InIndex(e.Resolved)
 }
 
 // Unwatched reports whether all that is below a resolved folder is as free as the folder itself.
