@@ -20,7 +20,12 @@ type screen struct {
 
 func serveInTerminal(t *testing.T) *screen {
 	t.Helper()
-	s := &screen{Machine: rig.New(t)}
+	return serveOn(rig.New(t))
+}
+
+func serveOn(m *rig.Machine) *screen {
+	s, t := &screen{Machine: m}, m.T
+	t.Helper()
 	s.tmux("new-session", "-d", "-x", "120", "-y", "40", filepath.Join(s.Bin, "byleave"), "serve")
 	t.Cleanup(func() {
 		s.tmux("send-keys", "C-c")
@@ -104,6 +109,38 @@ func TestCardsInTheTerminal(t *testing.T) {
 	s.answers(flash, "a").Exits(0)
 	s.Byleave(append([]string{"run", "--"}, strings.Fields(flash)...)...).Exits(0)
 	s.answers("esptool --port /dev/ttyUSB0 erase_flash", "s").Exits(77)
+}
+
+func TestEvidenceAndWideningInTheTerminal(t *testing.T) {
+	s := serveInTerminal(t)
+	s.Write(s.Path("src/a.js"), "work")
+	s.Write(s.Path("src/b.js"), "work")
+	press := func(keys ...string) {
+		time.Sleep(time.Second)
+		s.tmux(append([]string{"send-keys"}, keys...)...)
+	}
+	remove := s.Byleave("run", "--", "rm", "-r", "src")
+	s.shows("2 files with work that is in no commit")
+	rig.Contains(t, s.tmux("capture-pane", "-p"), "wants to delete 2 files in src", "e evidence")
+	press("e")
+	s.read = 0
+	s.shows("! src/b.js  ← never committed")
+	press("n")
+	remove.Exits(77)
+
+	// The first of the ways to be asked less comes after the five answers.
+	toPattern := []string{"Down", "Down", "Down", "Down", "Down", "Enter"}
+	run := s.answers("not-installed one", toPattern...)
+	s.read = 0
+	s.shows("Pattern (Enter goes on, Esc cancels): not-installed *")
+	press("Enter", "n")
+	s.read = 0
+	s.shows("Nothing was changed.")
+	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "ask (write)")
+	press(toPattern...)
+	press("Enter", "y")
+	run.Exits(127)
+	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "run (write)")
 }
 
 func TestACardTakesNoKeyBeforeItIsDrawn(t *testing.T) {

@@ -79,6 +79,8 @@ type Part struct {
 	ProjectEdit bool
 	// Cleanup is set when all that the part deletes is proved to be nobody's work.
 	Cleanup bool
+	// Replaced holds the resolved files whose replacement is no loss only because Undo could bring them back.
+	Replaced []string
 	// Outward is set on a command that is no read and is known to act beyond the project, other than
 	// through Paths: it pushes, publishes, deploys, sends, or uses credentials, sudo or a container engine.
 	// OutwardWhy completes "It …".
@@ -89,6 +91,8 @@ type Part struct {
 	Flash        *Flash
 	// Scripts holds the project's text that the part would run, in the order in which it is reached.
 	Scripts []Script
+	// ScriptFiles are the resolved files that were read for them, and for no earlier part.
+	ScriptFiles []string
 }
 
 // Path is a file or folder that a part names.

@@ -102,6 +102,7 @@ func (c *call) local(ctx context.Context, tool *localTool, raw json.RawMessage) 
 		return "", fmt.Errorf("an argument has the wrong type, so nothing ran: %w", err)
 	}
 	c.caller.Purpose = arguments.Purpose
+	defer func() { c.Gate.Finished(c.outcome) }()
 	return tool.run(c, ctx, &arguments)
 }
 
@@ -116,7 +117,7 @@ func (c *call) ask(ctx context.Context, a action.Action) error {
 
 // judge is the one place where the assistant asks the gate.
 func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
-	request.Session = c.job.Session
+	request.Session, request.Finishes = c.job.Session, true
 	outcome := c.Gate.Ask(ctx, request)
 	if outcome.Result == action.Allowed && c.claim != nil {
 		if err := c.claim(); err != nil {

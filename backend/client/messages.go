@@ -43,6 +43,10 @@ const (
 	// OpLog replies once for each row, and then once without.
 	OpLog    Op = "log"
 	OpVerify Op = "verify"
+	// OpUndo proposes to put the caller's project back as it was before log row Seq or, with none, before its last change.
+	OpUndo Op = "undo"
+	// OpPoints replies once for each restore point of that project, and then once without.
+	OpPoints Op = "points"
 )
 
 // Request is a message to the gate.
@@ -59,10 +63,11 @@ type Request struct {
 	// Lends says that the client's standard input and output follow the reply to OpMCP.
 	// The gate then speaks MCP on those, and replies once more when the agent has left.
 	Lends bool `json:"lends,omitempty"`
-	// Enters says that the client of OpAsk can run a command in the sandbox, with an Entry.
-	Enters bool `json:"enters,omitempty"`
 	// Everywhere proposes a connector for all the user's organizations.
 	Everywhere bool `json:"everywhere,omitempty"`
+	// Runs says that the client runs the allowed command, with an Entry if it is given a Ticket, and ends when that does.
+	Runs bool  `json:"runs,omitempty"`
+	Seq  int64 `json:"seq,omitempty"`
 	// Filter, Follow and CSV are for OpLog.
 	Filter Filter `json:"filter,omitzero"`
 	Follow bool   `json:"follow,omitempty"`

@@ -39,7 +39,7 @@ var incidental = []string{
 }
 
 func (p *Process) stop(s Stop) {
-	if slices.ContainsFunc(incidental, func(part string) bool { return strings.Contains(s.Target, part) }) {
+	if slices.ContainsFunc(incidental, func(part string) bool { return strings.Contains(s.Target, part) }) || strings.HasSuffix(s.Target, "/.config") {
 		return
 	}
 	p.mu.Lock()

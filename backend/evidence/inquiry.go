@@ -18,6 +18,8 @@ import (
 const (
 	timeLimit        = 2 * time.Second
 	mostFiles        = 100_000
+	mostLooseFiles   = 10_000
+	mostMoves        = 16
 	mostRepositories = 16
 	mostGitCalls     = 16
 	mostListed       = 50
@@ -32,6 +34,8 @@ type Inquiry struct {
 	cwd    string
 	losses []*plannedLoss
 	pushes []plannedPush
+	// moves holds the paths of the parts that move files, while it is planned.
+	moves [][]action.Path
 }
 
 type plannedLoss struct {
@@ -160,7 +164,8 @@ func (g *gathering) repository(top string) (*repository, error) {
 	if len(g.repositories) >= mostRepositories {
 		return nil, errors.New("it reaches too many repositories")
 	}
-	r, err := openRepository(g.ctx, top)
+	_, checkout := g.finder.Project(g.finder.Resolve(g.cwd))
+	r, err := openRepository(g.ctx, top, checkout)
 	if err == nil {
 		g.repositories[top] = r
 	}

@@ -44,6 +44,8 @@ type Session struct {
 	running atomic.Int32
 	berth   berth
 	label   labeller
+
+	unfinished unfinished
 }
 
 // terms are what the person has settled for a session. They are replaced, never changed.

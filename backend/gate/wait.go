@@ -28,6 +28,7 @@ type waiter struct {
 	expires time.Time
 	card    atomic.Pointer[present.Card]
 	dossier
+	promised promised
 	// containable is set once a self-test has shown that the sandbox holds.
 	containable bool
 
@@ -47,6 +48,7 @@ func (r *request) wait(ctx context.Context) (outcome Outcome) {
 	defer stop(nil)
 	r.waiter = &waiter{expires: r.deadline(), allows: make(chan allow), nudge: make(chan struct{}, 1), stop: stop, done: make(chan struct{})}
 	defer close(r.done)
+	r.foresee(ctx)
 	r.layOut(ctx)
 	r.openDossier()
 	r.reword()
@@ -71,6 +73,7 @@ func (r *request) wait(ctx context.Context) (outcome Outcome) {
 	// A connector's facts may have changed before there was a card to nudge.
 	outcome, ended := r.reconsider(ctx)
 	for !ended {
+		r.tidy()
 		select {
 		case a := <-r.allows:
 			if outcome, ended, r.refusal = r.take(ctx, a); !ended {
@@ -128,8 +131,11 @@ func (r *request) reconsider(ctx context.Context) (_ Outcome, ended bool) {
 		r.state = state
 		return Outcome{}, false
 	}
-	shown, shownTool := r.decision, r.tool
+	shown, shownTool, shownUnkept := r.decision, r.tool, r.facts.Unkept
 	r.decide(state)
+	if shownUnkept != r.facts.Unkept {
+		r.withdrawPromise(ctx)
+	}
 	e, settled := r.settle(ctx)
 	if settled && e.result == action.Allowed {
 		// What a path leads to may have changed while the card waited.
@@ -140,7 +146,7 @@ func (r *request) reconsider(ctx context.Context) (_ Outcome, ended bool) {
 			return outcome, true
 		}
 	}
-	if settled || shownTool != r.tool || !shown.Equal(r.decision) {
+	if settled || shownTool != r.tool || shownUnkept != r.facts.Unkept || !shown.Equal(r.decision) {
 		r.reword()
 	}
 	return Outcome{}, false
@@ -153,6 +159,7 @@ func (r *request) reword() {
 		Action: &r.Action, Subject: r.subject, Reason: r.decision.Reason, Answers: r.decision.Answers, ByMode: r.decision.Line == judge.LineMode,
 		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn, Parts: r.questionParts(), Contained: r.decision.Contained, Outside: r.decision.Outside,
 		Folder: r.folder(), SessionName: r.shown.name, Branch: r.shown.branch, Stakes: r.shown.stakes, Revision: r.revision, Widenable: r.widenings(),
+		Unkept: r.facts.Unkept,
 	}
 	card, old := present.NewCard(q), r.card.Load()
 	if old == nil || old.Digest != card.Digest || old.Edition != card.Edition {

@@ -99,6 +99,8 @@ type Question struct {
 	ByMode       bool
 	ToolChange   string
 	ConnectFirst bool
+	// Unkept, if set, is why there can be no restore point.
+	Unkept string
 	// Contained is set for a command that would run in the sandbox, and Outside for one that would leave it.
 	Contained, Outside bool
 
@@ -138,6 +140,9 @@ func NewCard(q *Question) *Card {
 	}
 	for _, part := range q.Parts {
 		card.Class = action.Stricter(card.Class, part.Class)
+	}
+	if !strings.Contains(q.Reason, q.Unkept) {
+		card.Reason += EscapeLine(" It could not be undone (" + q.Unkept + ").")
 	}
 	card.Risk, card.Folder = risks[card.Class], EscapeLine(q.Folder)
 	if q.Contained {
@@ -185,7 +190,7 @@ func findings(q *Question, ordinary bool) Findings {
 	stakes := cmp.Or(q.Stakes, &action.Stakes{})
 	f := Findings{
 		Title: Title(q.Caller.Agent, q.Action, q.Parts, stakes), SessionName: q.SessionName, Branch: q.Branch,
-		Evidence: NewEvidence(q.Action, q.Parts, stakes, false), Widenings: []Widening{},
+		Evidence: NewEvidence(q.Action, q.Parts, stakes, ScriptsWhole), Widenings: []Widening{},
 	}
 	if f.Evidence != nil && q.Revision > 0 {
 		f.Evidence.Summary = "Changed while it waited · " + f.Evidence.Summary

@@ -44,6 +44,10 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 		return report(map[string]string{"link": link}, link), err
 	case client.OpLog:
 		return x.log(ctx, r)
+	case client.OpUndo:
+		return x.undo(ctx, r)
+	case client.OpPoints:
+		return x.points(ctx, r)
 	case client.OpVerify:
 		rows, err := x.Log.Verify()
 		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err
@@ -55,10 +59,13 @@ func (x *exchange) ask(ctx context.Context, r *client.Request) *client.Reply {
 	ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
 	defer stop()
 	request := &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait, Outside: r.Action.LeavesSandbox}
-	if r.Enters {
-		request.Sandbox = gate.Containable
+	var runner int
+	if r.Runs {
+		runner = peerProcess(x.conn)
+		request.Sandbox, request.Finishes = gate.Containable, runner != 0
 	}
 	outcome := x.Gate.Ask(ctx, request)
+	x.Gate.FinishesWith(outcome, runner)
 	reply := &client.Reply{Outcome: outcome.Outcome}
 	if outcome.Contained {
 		reply.Ticket = x.tickets.issue(outcome)

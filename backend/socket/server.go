@@ -44,6 +44,7 @@ type Server struct {
 	Gateway    *gateway.Gateway
 	Connectors Connectors
 	DataDir    string
+	Undoer     Undoer
 	// Front is "window", "terminal" or "none".
 	Front string
 	// Show brings the window forward at a page. It is nil if there is no window.

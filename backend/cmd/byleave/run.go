@@ -52,7 +52,7 @@ func ask(command []string, outside bool) (contained bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	reply, err := do(&client.Request{Op: client.OpAsk, Caller: caller, Enters: true, Action: action.Action{
+	reply, err := do(&client.Request{Op: client.OpAsk, Caller: caller, Runs: true, Action: action.Action{
 		Kind: action.KindCommand, Command: action.CommandLine(command), Cwd: caller.Folder, LeavesSandbox: outside,
 	}})
 	if errors.Is(err, client.ErrNoGate) {
