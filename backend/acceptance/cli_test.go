@@ -54,8 +54,9 @@ func TestWithoutATerminalWhatWouldAskIsRefused(t *testing.T) {
 
 	m.Serve("--mode", "bypass")
 	m.Byleave("run", "--", "touch", "x").Exits(0)
-	m.Byleave("run", "--", "rm", "x").Exits(77)
-	m.Exists("x", true)
+	m.Write("work", "the person's own")
+	m.Byleave("run", "--", "rm", "work").Exits(77)
+	m.Exists("work", true)
 }
 
 func TestOneGatePerDataFolder(t *testing.T) {
