@@ -86,7 +86,7 @@ func Open(spec Spec) (*Sandbox, error) {
 		return nil, err
 	}
 	s := &Sandbox{home: spec.Home, layout: layout}
-	if s.authority, err = network.NewAuthority(spec.Env); err != nil {
+	if s.authority, err = network.NewAuthority(spec.Env, spec.Home); err != nil {
 		return nil, err
 	}
 	s.ctx, s.end = context.WithCancelCause(context.Background())

@@ -97,11 +97,12 @@ func (d developer) work(serve string, steps ...string) {
 
 func TestANodeProject(t *testing.T) {
 	d := newDeveloper(t)
+	t.Setenv("SSL_CERT_FILE", "")
 	d.publish("greeting.tgz", files{"package/package.json": `{"name": "greeting", "version": "1.0.0"}`, "package/index.js": `module.exports = "hello from the registry"`})
 	d.Write(d.shelf+"/greeting", `{"name": "greeting", "dist-tags": {"latest": "1.0.0"},
 		"versions": {"1.0.0": {"name": "greeting", "version": "1.0.0", "dist": {"tarball": "`+d.registry+`/greeting.tgz"}}}}`)
 	d.writeAll(".", files{
-		"../.npmrc":    "registry=" + d.registry + "\n" + strings.TrimPrefix(d.registry, "https:") + "/:_authToken=kX9mQ2vL7pR4wZ8n\n",
+		"../.npmrc":    "cafile=~/company.crt\nregistry=" + d.registry + "\n" + strings.TrimPrefix(d.registry, "https:") + "/:_authToken=kX9mQ2vL7pR4wZ8n\n",
 		".gitignore":   "node_modules\ndist\n",
 		"package.json": `{"name": "app", "scripts": {"build": "node build.js", "test": "node --test", "dev": "node server.js"}}`,
 		"build.js":     `const fs = require("fs"); fs.rmSync("dist", {recursive: true, force: true}); fs.mkdirSync("dist"); fs.writeFileSync("dist/page", require("greeting"))`,

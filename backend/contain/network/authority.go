@@ -14,11 +14,18 @@ import (
 	"sync"
 	"time"
 
+	"byleave/backend/action"
 	"byleave/backend/contain/fence"
 )
 
 // bundleVariables each name a file that takes the place of a tool's trusted authorities.
-var bundleVariables = []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE", "CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO", "DENO_CERT"}
+var bundleVariables = []string{
+	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE", "CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO", "DENO_CERT",
+	"npm_config_cafile", "NPM_CONFIG_CAFILE", "CONDA_SSL_VERIFY", "BUNDLE_SSL_CA_CERT",
+}
+
+// bundleSetting names such a file in a tool's settings, which those variables override.
+var bundleSetting = pattern(`(?im)^[ \t]*(?:cafile|cert|cainfo)[ \t=:]+["']?([^"'\r\n]*[^"'\s])`)
 
 const nodeVariable = "NODE_EXTRA_CA_CERTS"
 
@@ -35,8 +42,8 @@ type Authority struct {
 	issued  sync.Map
 }
 
-// NewAuthority makes a key, and gathers what the variables in env trust.
-func NewAuthority(env fence.Env) (*Authority, error) {
+// NewAuthority makes a key, and gathers what the user's variables and settings trust.
+func NewAuthority(env fence.Env, home string) (*Authority, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -51,6 +58,9 @@ func NewAuthority(env fence.Env) (*Authority, error) {
 	files := slices.Clone(systemBundles)
 	for _, name := range append([]string{nodeVariable}, bundleVariables...) {
 		files = append(files, env.Get(name))
+	}
+	for _, setting := range bundleSetting().FindAllStringSubmatch(toolSettings(env, home), -1) {
+		files = append(files, action.ExpandHome(setting[1], home))
 	}
 	theirs := certificatesIn(files...)
 	a := &Authority{key: key, root: root, Bundle: slices.Concat(theirs, own), NodeBundle: append(certificatesIn(env.Get(nodeVariable)), own...)}

@@ -44,6 +44,19 @@ func configuredRegistries(env fence.Env, home string) map[string]*url.URL {
 			settings = append(settings, entry)
 		}
 	}
+	settings = append(settings, registrySetting().FindAllString(toolSettings(env, home), -1)...)
+	found := map[string]*url.URL{}
+	for _, text := range webAddress().FindAllString(strings.Join(settings, "\n"), -1) {
+		if address, err := url.Parse(text); err == nil && address.Hostname() != "" {
+			found[destinationOf(address).key()] = &url.URL{Scheme: address.Scheme, Host: address.Host}
+		}
+	}
+	return found
+}
+
+// toolSettings joins the settings files of the user's package managers.
+func toolSettings(env fence.Env, home string) string {
+	var all strings.Builder
 	at := func(names ...string) string { return filepath.Join(names...) }
 	cargo, config := cmp.Or(env.Get("CARGO_HOME"), at(home, ".cargo")), env.SettingsFolder(home)
 	for _, file := range []string{
@@ -53,15 +66,9 @@ func configuredRegistries(env fence.Env, home string) map[string]*url.URL {
 		at(cargo, "config.toml"), at(cargo, "config"),
 	} {
 		text, _ := os.ReadFile(file) // most are absent
-		settings = append(settings, registrySetting().FindAllString(strings.TrimPrefix(string(text), "\ufeff"), -1)...)
+		all.WriteString(strings.TrimPrefix(string(text), "\ufeff") + "\n")
 	}
-	found := map[string]*url.URL{}
-	for _, text := range webAddress().FindAllString(strings.Join(settings, "\n"), -1) {
-		if address, err := url.Parse(text); err == nil && address.Hostname() != "" {
-			found[destinationOf(address).key()] = &url.URL{Scheme: address.Scheme, Host: address.Host}
-		}
-	}
-	return found
+	return all.String()
 }
 
 func destinationOf(address *url.URL) Destination {
