@@ -47,7 +47,7 @@ func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client
 	if d.Verdict != action.Refuse {
 		parts, stakes := r.questionParts(), &action.Stakes{}
 		if inquiry := r.inquire(); !inquiry.Empty() {
-			stakes = r.gather(ctx, inquiry, r.restorable()).stakes
+			stakes = r.gather(ctx, inquiry, nil).stakes
 		}
 		scripts := present.ScriptsWithheld
 		if r.mayReadScripts(ctx) {
