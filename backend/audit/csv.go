@@ -10,7 +10,7 @@ import (
 )
 
 // CSVHeader is the first line of the log as CSV. Its byte order mark tells a spreadsheet that the text is UTF-8.
-const CSVHeader = "\ufeffseq,time,organization,agent,project,kind,connector,summary,detail,class,result,line,reason,decided_by,answer,waited_ms,outcome,digest,session,folder,mode"
+const CSVHeader = "\ufeffseq,time,organization,agent,project,kind,connector,summary,detail,class,result,line,reason,decided_by,answer,waited_ms,outcome,digest,session,folder,mode,contained"
 
 // rowBuffers spares each row the buffer that a csv.Writer would otherwise make.
 var rowBuffers = sync.Pool{New: func() any { return bufio.NewWriter(nil) }}
@@ -21,7 +21,7 @@ func CSVRow(e *Entry) string {
 	cells := []string{
 		number(e.Seq), e.Time.String(), e.Organization, e.Agent, e.Project, e.Kind, e.Connector, e.Summary, e.Detail, e.Class, e.Result,
 		number(e.Line), e.Reason, e.DecidedBy, e.Answer, number(e.WaitedMS), e.Outcome, hex.EncodeToString(e.Digest),
-		e.Session, e.Folder, e.Mode,
+		e.Session, e.Folder, e.Mode, strconv.FormatBool(e.Contained),
 	}
 	for i, cell := range cells {
 		cells[i] = inert(cell)

@@ -52,3 +52,16 @@ test("what asks most links to what would quiet it", async ({ page, machine }) =>
   await button(page, "Add an Allow pattern").click();
   await expect(page.getByRole("heading", { name: "Allow patterns" })).toBeInViewport();
 });
+
+test("a contained command is marked, and what the sandbox stopped has a row", async ({ page, machine }) => {
+  machine.write("../.byleave/byleave.toml", 'permission_mode = "contained"');
+  machine.write("build.js", 'require("fs").writeFileSync("../escaped", "")');
+  expect(await machine.run("node", "build.js").status).toBe(1);
+  await goTo(page, "Activity");
+  await expect(rows(page).filter({ hasText: "node build.js" })).toContainText(/Allowed.*Contained/);
+  await expect(rows(page).first()).toContainText(/Stopped.*changing .*escaped/);
+  await rows(page).first().getByRole("button").click();
+  await expect(rows(page).first()).toContainText(/node build.js.*Decided byThe sandbox/);
+  await expectAccessible(page);
+  await page.screenshot({ path: "/tmp/contain-activity.png" });
+});
