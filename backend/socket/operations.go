@@ -125,7 +125,11 @@ func (x *exchange) log(ctx context.Context, r *client.Request) (_ *client.Reply,
 				return encoder.Encode(report("", audit.CSVRow(e)))
 			}
 			when := strings.Replace(e.Time.String()[:len("2006-01-02T15:04:05")], "T", " ", 1)
-			return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, cmp.Or(e.Agent, "You"), e.Summary, e.DecidedBy)))
+			how := e.DecidedBy
+			if e.Contained {
+				how += ", contained"
+			}
+			return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, cmp.Or(e.Agent, "You"), e.Summary, how)))
 		})
 		if err = errors.Join(err, buffered.Flush()); err != nil || !r.Follow {
 			return &client.Reply{}, err

@@ -63,5 +63,4 @@ test("a contained command is marked, and what the sandbox stopped has a row", as
   await rows(page).first().getByRole("button").click();
   await expect(rows(page).first()).toContainText(/node build.js.*Decided byThe sandbox/);
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/contain-activity.png" });
 });

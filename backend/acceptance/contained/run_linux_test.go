@@ -31,6 +31,7 @@ func TestACommandRunsAtOnceAndTheLogSaysWhatWasStopped(t *testing.T) {
 	if command, stops := m.logged("command")[0], m.logged(audit.KindStop); !command.Contained || len(stops) != 3 || stops[0].Session != command.Session {
 		t.Errorf("the log has %+v and %+v", command, stops)
 	}
+	rig.Contains(t, m.Byleave("log").Exits(0).Stdout(), "(mode, contained)", "(sandbox)")
 	m.Byleave("log", "verify").Exits(0)
 }
 
