@@ -118,6 +118,7 @@ func Start(opts Options) (_ *Service, err error) {
 	s.Gate, s.Desk = gate.New(gate.Options{
 		Store: s.store, Rules: s.Rules, Log: log, Home: home, DataDir: opts.Folder, Unattended: opts.Front == NoFront, Changed: s.Changed,
 	})
+	s.Rules.TestSandbox = s.Gate.TestSandbox
 	s.Activity, s.LogKeeper = log.Reader(s.Gate.Who), &audit.Keeper{Log: log, Duty: s.Rules.LogDuty}
 	s.Rewinder = &rewind.Rewinder{Gate: s.Gate, Desk: s.Desk, Rules: s.Rules, Log: log, Home: home, Changed: s.Changed}
 	s.Connectors = connector.NewManager(connector.Options{
@@ -185,7 +186,7 @@ func (s *Service) listen(opts Options, mcp *gateway.Gateway) (err error) {
 	if err != nil {
 		return err
 	}
-	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Undoer: s.Rewinder, Front: string(opts.Front), Show: opts.Show}
+	server := &socket.Server{Gate: s.Gate, Log: s.Activity, Gateway: mcp, Connectors: s.Connectors, Undoer: s.Rewinder, Front: string(opts.Front), Show: opts.Show, DataDir: opts.Folder}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { server.Serve(ctx, listener) })

@@ -21,15 +21,7 @@ import (
 func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply, error) {
 	switch r.Op {
 	case client.OpAsk:
-		ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
-		defer stop()
-		var runner int
-		if r.Runs {
-			runner = peerProcess(x.conn)
-		}
-		outcome := x.Gate.Ask(ctx, &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait, Finishes: runner != 0})
-		x.Gate.FinishesWith(outcome, runner)
-		return &client.Reply{Outcome: outcome.Outcome}, nil
+		return x.ask(ctx, r), nil
 	case client.OpCheck:
 		return x.check(ctx, r)
 	case client.OpStatus:
@@ -61,6 +53,24 @@ func (x *exchange) handle(ctx context.Context, r *client.Request) (*client.Reply
 		return report(map[string]any{"intact": true, "rows": rows}, "The log is intact: "+present.Count(int(rows), "row")+"."), err
 	}
 	return nil, fmt.Errorf("there is no operation %q", present.Brief(string(r.Op), 100))
+}
+
+func (x *exchange) ask(ctx context.Context, r *client.Request) *client.Reply {
+	ctx, onWait, stop := x.whileWaiting(ctx, x.sendWaiting)
+	defer stop()
+	request := &gate.Request{Caller: r.Caller, Action: r.Action, OnWait: onWait, Outside: r.Action.LeavesSandbox}
+	var runner int
+	if r.Runs {
+		runner = peerProcess(x.conn)
+		request.Sandbox, request.Finishes = gate.Containable, runner != 0
+	}
+	outcome := x.Gate.Ask(ctx, request)
+	x.Gate.FinishesWith(outcome, runner)
+	reply := &client.Reply{Outcome: outcome.Outcome}
+	if outcome.Contained {
+		reply.Ticket = x.tickets.issue(outcome)
+	}
+	return reply
 }
 
 func report(value any, text string) *client.Reply {
@@ -115,7 +125,11 @@ func (x *exchange) log(ctx context.Context, r *client.Request) (_ *client.Reply,
 				return encoder.Encode(report("", audit.CSVRow(e)))
 			}
 			when := strings.Replace(e.Time.String()[:len("2006-01-02T15:04:05")], "T", " ", 1)
-			return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, cmp.Or(e.Agent, "You"), e.Summary, e.DecidedBy)))
+			how := e.DecidedBy
+			if e.Contained {
+				how += ", contained"
+			}
+			return encoder.Encode(report(e, fmt.Sprintf("%s  %-9s  %-11s  %s: %s  (%s)", when, e.Result, e.Class, cmp.Or(e.Agent, "You"), e.Summary, how)))
 		})
 		if err = errors.Join(err, buffered.Flush()); err != nil || !r.Follow {
 			return &client.Reply{}, err
