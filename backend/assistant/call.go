@@ -109,7 +109,7 @@ func (c *call) local(ctx context.Context, tool *localTool, raw json.RawMessage) 
 // ask returns nil only if the gate allows an action in the project folder.
 func (c *call) ask(ctx context.Context, a action.Action) error {
 	a.Cwd = c.caller.Folder
-	if outcome := c.judge(ctx, &gate.Request{Caller: c.caller, Action: a}); outcome.Result != action.Allowed {
+	if outcome := c.judge(ctx, &gate.Request{Caller: c.caller, Action: a, Sandbox: gate.Containable}); outcome.Result != action.Allowed {
 		return errors.New(outcome.Message)
 	}
 	return ctx.Err()

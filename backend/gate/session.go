@@ -40,7 +40,10 @@ type Session struct {
 	origin    atomic.Pointer[judge.Place]
 	lastHeard atomic.Int64
 	waiting   atomic.Int32
-	label     labeller
+	// running counts the contained commands whose callers wait for them.
+	running atomic.Int32
+	berth   berth
+	label   labeller
 
 	unfinished unfinished
 }

@@ -43,6 +43,7 @@ type Server struct {
 	Log        audit.Reader
 	Gateway    *gateway.Gateway
 	Connectors Connectors
+	DataDir    string
 	Undoer     Undoer
 	// Front is "window", "terminal" or "none".
 	Front string
@@ -50,6 +51,7 @@ type Server struct {
 	Show func(page string)
 
 	receipts receipts
+	tickets  tickets
 }
 
 // Serve answers connections until ctx ends, and returns once all have closed.
@@ -93,6 +95,11 @@ func (x *exchange) serve(ctx context.Context) {
 		if err == nil && client.IsHook(line) {
 			word, text := x.hook(ctx, line)
 			_ = client.TellHook(x.conn, word, text) // a hook that hears nothing refuses
+			return
+		}
+		if err == nil && client.IsEntry(line) {
+			word, text := x.enter(line)
+			_ = client.TellHook(x.conn, word, text) // a client that hears nothing fails
 			return
 		}
 		var request client.Request
