@@ -12,7 +12,9 @@ import (
 func TestAChatsCommandsAndEditsAreUndone(t *testing.T) {
 	m := newMachine(t, assistant.OpenAI)
 	m.Write("notes", "first")
-	m.ended(m.chat("bypass", command("touch made"), call{"edit_file", `{"path":"notes","old":"first","new":"second"}`}), store.Call)
+	// The calls of one turn run side by side, in no set order.
+	m.script(command("touch made"))
+	m.ended(m.chat("bypass", call{"edit_file", `{"path":"notes","old":"first","new":"second"}`}), store.Call)
 	m.Holds("notes", "second")
 	m.Write("diary", "typed by the person")
 	rig.Contains(t, m.Undo(fmt.Sprint(m.Log()[0].Seq)), "remove  diary  [Changed by you or another program]\nremove  made\nrevert  notes")
