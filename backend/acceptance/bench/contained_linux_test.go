@@ -54,7 +54,7 @@ func BenchmarkContainedStart(b *testing.B) {
 		m.Write("../.srt-settings.json", `{"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []}}`)
 		contenders = append(contenders, timed("srt", func() { feed(b, inProject(m, peer, "-c", job), "", "done") }))
 	}
-	compare("a contained command, to its end", "ms", 40, contenders...)
+	compare("a contained command, to its end", "ms", 20, contenders...)
 	for _, entry := range m.Log() {
 		if !entry.Contained || len(entry.Points.List()) == 0 {
 			b.Fatalf("a command lacked its sandbox or its restore point: %+v", entry)
