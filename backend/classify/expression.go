@@ -19,7 +19,7 @@ func (j *job) scan(sc *scope, root syntax.Node) {
 			arithmetic = arithmetic[:len(arithmetic)-1]
 			return true
 		}
-		if len(arithmetic) > maxParserFrames {
+		if len(arithmetic) > deepestExpression {
 			j.fail(errNesting)
 		}
 		evaluated := arithmetic[len(arithmetic)-1]
@@ -111,3 +111,6 @@ func isArithmetic(node syntax.Node) bool {
 	}
 	return false
 }
+
+// deepestExpression bounds the tree of one expression, which is walked by recursion.
+const deepestExpression = 4000
