@@ -69,9 +69,9 @@ func BenchmarkContainedSuites(b *testing.B) {
 	for i, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		b.Setenv(name, strings.Split(string(caches), "\n")[i])
 	}
-	// The suites are this repository's own.
+	// The suites are this repository's own. The first mostly computes, and the second makes and removes thousands of files.
 	m.Output("sh", "-c", `cd "$0" && git ls-files -z | xargs -0 cp --parents -t "$1"`, rig.Root, m.Project)
-	for _, suite := range []string{"./backend/classify/...", "./backend/undo"} {
+	for _, suite := range []string{"./backend/judge", "./backend/classify"} {
 		argv := []string{"go", "test", "-trimpath", "-count", "1", suite}
 		compare("go test "+suite, "ms", 5,
 			timed("outside", func() { feed(b, inProject(m, argv...), "", "ok") }),
