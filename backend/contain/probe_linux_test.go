@@ -68,11 +68,11 @@ var probes = map[string]func(a []string) error{
 		if err != nil {
 			return err
 		}
-		if name := "/proc/self/fd/" + strconv.Itoa(fd); a[1] == "write" {
+		name := "/proc/self/fd/" + strconv.Itoa(fd)
+		if a[1] == "write" {
 			return os.WriteFile(name, []byte("changed"), 0)
-		} else {
-			return show(os.ReadFile(name))
 		}
+		return show(os.ReadFile(name))
 	},
 	// flicker opens a name that another thread keeps changing between its two arguments.
 	"flicker": func(a []string) error {

@@ -55,7 +55,7 @@ func (p *Part) leaves(canHide bool) string {
 		return p.Guarded
 	case p.Outward:
 		return p.OutwardWhy
-	case p.Class == action.Device, p.Private && !(p.Searched && canHide):
+	case p.Class == action.Device, p.Private && (!p.Searched || !canHide):
 		return p.Why
 	case p.LooksOutside:
 		return "looks something up at a service"

@@ -64,7 +64,7 @@ func TestAContainedTaskNeedsNoCard(t *testing.T) {
 }
 
 func TestAClientsOwnDenyRulesHoldForAContainedCommand(t *testing.T) {
-	eachClient(t, func(t *testing.T, m machine, c *client) {
+	eachClient(t, func(_ *testing.T, m machine, c *client) {
 		c.configure(m, false, nil)
 		switch settings := m.inHome(".config/opencode/opencode.json"); c {
 		case claude:

@@ -35,6 +35,17 @@ func TestACommandRunsAtOnceAndTheLogSaysWhatWasStopped(t *testing.T) {
 	m.Byleave("log", "verify").Exits(0)
 }
 
+func TestWhatAContainedCommandChangedCanBeUndone(t *testing.T) {
+	m := started(t)
+	m.Write("notes", "original")
+	m.do(m.opaque("rm notes")).Exits(0)
+	m.Exists("notes", false)
+	undo := m.Byleave("undo")
+	m.Answer(action.AnswerOnce)
+	undo.Exits(0)
+	m.Exists("notes", true)
+}
+
 func TestInputArgumentsAndSignalsPass(t *testing.T) {
 	m := started(t)
 	cmd := m.Command("run", "--", "tee", "it's $a\nfile")

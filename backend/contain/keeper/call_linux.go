@@ -24,7 +24,7 @@ type response struct {
 	serial uint64
 	value  int64
 	errno  int32
-	flags  uint32
+	_      uint32
 }
 
 // call is a system call whose caller waits.

@@ -57,7 +57,7 @@ func configuredRegistries(env fence.Env, home string) map[string]*url.URL {
 // toolSettings joins the settings files of the user's package managers.
 func toolSettings(env fence.Env, home string) string {
 	var all strings.Builder
-	at := func(names ...string) string { return filepath.Join(names...) }
+	at := filepath.Join
 	cargo, config := cmp.Or(env.Get("CARGO_HOME"), at(home, ".cargo")), env.SettingsFolder(home)
 	for _, file := range []string{
 		cmp.Or(env.Get("npm_config_userconfig"), env.Get("NPM_CONFIG_USERCONFIG"), at(home, ".npmrc")), "/etc/npmrc", "/usr/etc/npmrc", "/usr/local/etc/npmrc",
