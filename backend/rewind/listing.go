@@ -96,6 +96,8 @@ func (n namer) others(a undo.Authors, own string) string {
 		return ""
 	case a.Unsure && slices.Contains(a.Sessions, own) && !a.Between:
 		return "Perhaps changed by " + strings.Join(who, ", or by ")
+	case a.Unsure && !a.Between:
+		return "Changed by " + strings.Join(who, ", or by ") + ", or perhaps by you"
 	}
 	return "Changed by " + strings.Join(who, ", and by ")
 }

@@ -1,5 +1,6 @@
 import "./sessions.css";
 
+import { ChevronRight } from "lucide-react";
 import { use, useState } from "react";
 
 import { List } from "../../wailsjs/go/desktop/Sessions";
@@ -52,8 +53,9 @@ function Rows({ sessions }: { sessions: rewind.Session[] }) {
       {sessions.map((session) => (
         <li key={session.id}>
           <div className="grow">
-            <button className="session-name one-line" onClick={() => navigate(sessionAddress(session.id))}>
-              <strong>{session.name || session.agent}</strong>
+            <button className="session-name" onClick={() => navigate(sessionAddress(session.id))}>
+              <strong className="one-line">{session.name || session.agent}</strong>
+              <ChevronRight size={14} className="muted" aria-hidden />
             </button>
             <SessionFacts session={session} />
           </div>
