@@ -137,7 +137,7 @@ func TestEvidenceAndWideningInTheTerminal(t *testing.T) {
 	s.read = 0
 	s.shows("Nothing was changed.")
 	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "ask (write)")
-	press(toPattern...)
+	press("Enter")
 	press("Enter", "y")
 	run.Exits(127)
 	rig.Contains(t, s.Byleave("check", "--", "not-installed", "two").Exits(0).Stdout(), "run (write)")
