@@ -111,8 +111,10 @@ type File struct {
 	Op   FileOp `json:"op"`
 	// Glob limits a search to the files that it matches.
 	Glob string `json:"glob,omitempty"`
-	Old  string `json:"old,omitempty"`
-	New  string `json:"new,omitempty"`
+	// SkipsPrivate is set by Byleave's own search, which leaves out the private files that it comes upon.
+	SkipsPrivate bool   `json:"-"`
+	Old          string `json:"old,omitempty"`
+	New          string `json:"new,omitempty"`
 	// All replaces every occurrence of Old, not just the first.
 	All bool `json:"all,omitempty"`
 	// Patch holds the lines of a diff, where the agent sent one.

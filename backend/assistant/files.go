@@ -45,7 +45,7 @@ func (c *call) locate(name string) (target, error) {
 func (c *call) askToRead(ctx context.Context, name string, op action.FileOp) (target, error) {
 	t, err := c.locate(name)
 	if err == nil {
-		err = c.ask(ctx, action.Action{Kind: action.KindRead, Files: []action.File{{Path: t.given, Op: op}}})
+		err = c.ask(ctx, action.Action{Kind: action.KindRead, Files: []action.File{{Path: t.given, Op: op, SkipsPrivate: op == action.OpSearch}}})
 	}
 	if err == nil && place.Resolve(t.given) != t.resolved {
 		err = errFileChanged

@@ -60,6 +60,9 @@ func (j *job) files(a *action.Action, from origin) {
 		if j.err != nil {
 			return
 		}
+		if file.SkipsPrivate && j.finder.IsDir(file.Path) && !j.finder.Private(j.finder.Path("", file.Path)) {
+			op.role = program.List
+		}
 		part := action.Part{Kind: op.kind, Class: op.class, Why: op.why}
 		r := reach{job: j, part: &part, from: from}
 		// Agents' search tools are rg with hidden files.

@@ -39,7 +39,7 @@ func canonical(schema json.RawMessage) json.RawMessage {
 	if value.Format(jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true)) != nil {
 		return schema
 	}
-	return sortSets(json.RawMessage(value))
+	return sortSets(value)
 }
 
 // sortSets sorts the lists that JSON Schema reads as sets. It follows keywords
@@ -120,7 +120,7 @@ func parseAccepted(stored string, latest *Tool) (*Tool, error) {
 	for _, key := range slices.Backward(schemaKeys) {
 		if i := strings.LastIndex(stored, "\n"+key+": "); i >= 0 {
 			if schema := jsontext.Value(stored[i+len(key)+len("\n: "):]); schema.Compact() == nil && schema.IsValid() {
-				definition, stored = definition.With(key, json.RawMessage(schema)), stored[:i]
+				definition, stored = definition.With(key, schema), stored[:i]
 			}
 		}
 	}

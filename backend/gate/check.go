@@ -85,7 +85,7 @@ func (r *request) mayReadScripts(ctx context.Context) bool {
 func (g *Gate) Denied(c action.Caller) func(connector, tool string) bool {
 	state, workspaces := g.opts.Rules.Current(), []string{c.Workspace}
 	if c.Folder != "" && len(state.Workspaces) > 0 {
-		origin := patiently(state.Life(), g, state.Life(), func(blind bool) judge.Place {
+		origin := patiently(state.Life(), state.Life(), g, func(blind bool) judge.Place {
 			return g.newSurvey(blind).placeOf(c.Folder)
 		})
 		workspaces = append(workspaces, state.Workspaces.Holding(&origin)...)

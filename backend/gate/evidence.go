@@ -79,7 +79,7 @@ func (r *request) gatherLater(ctx context.Context) {
 // gather may outlive the request, so it reads only what never changes.
 func (r *request) gather(ctx context.Context, inquiry *evidence.Inquiry, restorable evidence.Restorable) gathered {
 	started := time.Now()
-	found := patiently(ctx, r.g, r.session.life, func(blind bool) (found gathered) {
+	found := patiently(ctx, r.session.life, r.g, func(blind bool) (found gathered) {
 		if blind {
 			return gathered{stakes: inquiry.GiveUp(errStalled.Error())}
 		}
@@ -168,7 +168,7 @@ func (g *Gate) relabel(s *Session) {
 	}
 	go func() {
 		old := l.get()
-		next := patiently(s.life, g, s.life, func(blind bool) label {
+		next := patiently(s.life, s.life, g, func(blind bool) label {
 			if blind {
 				return old
 			}

@@ -1,16 +1,17 @@
 package gate
 
 import (
+	"cmp"
 	"sync/atomic"
 	"testing"
 	"time"
 )
 
-var clockJump atomic.Int64
+var clockJump, shortPatience atomic.Int64
 
 func init() {
 	// A busy machine must not pass for a stalled mount.
-	lookPatience = time.Hour
+	lookPatience = func() time.Duration { return cmp.Or(time.Duration(shortPatience.Load()), time.Hour) }
 	wallClock = func() time.Time { return time.Now().Round(0).Add(time.Duration(clockJump.Load())) }
 }
 
@@ -20,9 +21,8 @@ func JumpClock(t *testing.T, by time.Duration) {
 	t.Cleanup(func() { clockJump.Store(0) })
 }
 
-// SetLookPatience holds until the test ends. No request may be under way.
+// SetLookPatience holds until the test ends.
 func SetLookPatience(t *testing.T, patience time.Duration) {
-	before := lookPatience
-	lookPatience = patience
-	t.Cleanup(func() { lookPatience = before })
+	shortPatience.Store(int64(patience))
+	t.Cleanup(func() { shortPatience.Store(0) })
 }

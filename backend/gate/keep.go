@@ -51,7 +51,7 @@ func (r *request) foresee(ctx context.Context) {
 	if len(all) == 0 || r.unready != "" {
 		return
 	}
-	r.unready = patiently(ctx, r.g, r.session.life, func(blind bool) string {
+	r.unready = patiently(ctx, r.session.life, r.g, func(blind bool) string {
 		if blind {
 			return errStalled.Error()
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // lookPatience is how long a request waits for the file system before it is judged without.
-var lookPatience = 5 * time.Second
+var lookPatience = func() time.Duration { return 5 * time.Second }
 
 // mostStalled bounds the threads that a dead mount can hold for ever.
 const mostStalled = 1000
@@ -34,12 +34,12 @@ type finding struct {
 
 // look takes the action apart, and finds out where each part acts.
 func (r *request) look(ctx context.Context) {
-	r.finding = patiently(ctx, r.g, r.session.life, r.examine)
+	r.finding = patiently(ctx, r.session.life, r.g, r.examine)
 }
 
 // layOut reads what an edit's card compares it with.
 func (r *request) layOut(ctx context.Context) {
-	r.subject = patiently(ctx, r.g, r.session.life, func(blind bool) *present.Subject {
+	r.subject = patiently(ctx, r.session.life, r.g, func(blind bool) *present.Subject {
 		if blind {
 			return present.NewSubject(&r.Action, func(string) (string, error) { return "", errStalled })
 		}
@@ -77,7 +77,7 @@ func (r *request) examine(blind bool) (f finding) {
 
 // patiently returns what a look at the file system finds. If that takes too long, or either
 // context ends first, it leaves the look behind and has it done again, blind.
-func patiently[T any](ctx context.Context, g *Gate, life context.Context, look func(blind bool) T) T {
+func patiently[T any](ctx, life context.Context, g *Gate, look func(blind bool) T) T {
 	if g.stalled.Load() >= mostStalled {
 		return look(true)
 	}
@@ -88,7 +88,7 @@ func patiently[T any](ctx context.Context, g *Gate, life context.Context, look f
 			g.stalled.Add(-1)
 		}
 	}()
-	patience := time.NewTimer(lookPatience)
+	patience := time.NewTimer(lookPatience())
 	defer patience.Stop()
 	select {
 	case result := <-found:

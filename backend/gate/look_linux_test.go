@@ -41,7 +41,7 @@ func TestALookThatHangsHoldsUpNothingElse(t *testing.T) {
 			return p
 		},
 		"after its own allow": func(_ *gatetest.World, p *gatetest.Pending) *gatetest.Pending {
-			go p.Reply(action.AnswerOnce)
+			go func() { _ = p.Reply(action.AnswerOnce) }() // it ends with the gate
 			return p
 		}, //nolint:errcheck // the outcome tells
 	} {

@@ -11,8 +11,8 @@ import (
 )
 
 // begin starts the session of a folder, and returns its id.
-func begin(w *gatetest.World, folder string) string {
-	w.Ask(w.Command(folder, "ls")).Outcome()
+func begin(w *gatetest.World) string {
+	w.Ask(w.Command("app", "ls")).Outcome()
 	rows := w.Rows()
 	return rows[len(rows)-1].Session
 }
@@ -20,7 +20,7 @@ func begin(w *gatetest.World, folder string) string {
 func TestASessionKeepsItsModeThroughOtherSessionsAndARestart(t *testing.T) {
 	w := gatetest.New(t)
 	w.Must(w.Book.SetDefaultMode(action.ModeBypass))
-	w.Must(w.Desk.SetSessionMode(begin(w, "app"), action.ModePlan))
+	w.Must(w.Desk.SetSessionMode(begin(w), action.ModePlan))
 	for i := range 1100 {
 		other := w.Command("app", "ls")
 		other.Caller.Session = fmt.Sprint(i)
@@ -40,7 +40,7 @@ func TestASessionKeepsItsModeThroughOtherSessionsAndARestart(t *testing.T) {
 
 func TestSigningOutEndsASessionsMode(t *testing.T) {
 	w := gatetest.New(t)
-	id := begin(w, "app")
+	id := begin(w)
 	w.Must(w.Desk.SetSessionMode(id, action.ModeBypass))
 	w.SignOut()
 	if w.Desk.SetSessionMode(id, action.ModeAcceptEdits) == nil {
@@ -57,7 +57,7 @@ func TestADefaultModeIsForNewSessionsOnly(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := gatetest.New(t)
-			begin(w, "app")
+			begin(w)
 			w.Must(set(w))
 			req := w.Command("app", "touch x")
 			w.Expect("ask", req)
@@ -69,7 +69,7 @@ func TestADefaultModeIsForNewSessionsOnly(t *testing.T) {
 
 func TestAChangeOfModeIsForLaterActions(t *testing.T) {
 	w := gatetest.New(t)
-	id, p := begin(w, "app"), w.Ask(w.Command("app", "touch x"))
+	id, p := begin(w), w.Ask(w.Command("app", "touch x"))
 	w.Must(w.Desk.SetSessionMode(id, action.ModeBypass))
 	w.Expect("run", w.Command("app", "touch y"))
 	w.Must(p.Reply(action.AnswerOnce))

@@ -42,16 +42,16 @@ func TestAPolicyReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestAMistakeInAPolicyNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[deny]\ncommand = [\"rm\"]":                                       "line 4: unknown key deny.command",
-		"[denny]\ncommands = [\"rm\"]":                                     "line 3: unknown key denny",
-		"[deny]\ncommands = \"rm\"":                                        "line 4:",
-		"[deny]\ncommands = [\"rm\"]\nCommands = []":                       "line 5: commands is set twice",
-		"[deny]\ncommands = [\n\"a | b\"]":                                 "line 5: the command pattern",
-		"forbidden_modes = [\"yolo\"]":                                     "line 3: forbidden_modes",
-		"address = \"http://example.com/p\"":                               "line 3: address",
-		"[sign_in]\nissuer = \"https://example.com\"":                      "line 3: sign_in needs",
-		"[[workspaces]]\nname = \"w\"\n[workspaces.allow]\ntools = []":     "line 5: a workspace can only tighten",
-		"[[connectors]]\nname = \"a\"\ncommand = [\"x\", \"--token=abc\"]": "line 4: connector a: it seems to hold a secret",
+		"[deny]\ncommand = [\"rm\"]":                                                                      "line 4: unknown key deny.command",
+		"[denny]\ncommands = [\"rm\"]":                                                                    "line 3: unknown key denny",
+		"[deny]\ncommands = \"rm\"":                                                                       "line 4:",
+		"[deny]\ncommands = [\"rm\"]\nCommands = []":                                                      "line 5: commands is set twice",
+		"[deny]\ncommands = [\n\"a | b\"]":                                                                "line 5: the command pattern",
+		"forbidden_modes = [\"yolo\"]":                                                                    "line 3: forbidden_modes",
+		"address = \"http://example.com/p\"":                                                              "line 3: address",
+		"[sign_in]\nissuer = \"https://example.com\"":                                                     "line 3: sign_in needs",
+		"[[workspaces]]\nname = \"w\"\n[workspaces.allow]\ntools = []":                                    "line 5: a workspace can only tighten",
+		"[[connectors]]\nname = \"a\"\ncommand = [\"x\", \"--token=abc\"]":                                "line 4: connector a: it seems to hold a secret",
 		"[deny]\ntools = [\"jira/*\"]\n[[workspaces]]\nname = \"w\"\nask = { tools = [\"jira/create\"] }": "line 7: the workspace w cannot be looser",
 	} {
 		if _, err := org.Parse([]byte(head + text)); err == nil || !strings.Contains(err.Error(), want) {

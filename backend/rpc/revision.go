@@ -45,7 +45,7 @@ func NeedsInput(result json.RawMessage) bool {
 
 // Fingerprint is the same for arguments however they were serialized. Numbers stay exact.
 func Fingerprint(arguments json.RawMessage) [sha256.Size]byte {
-	value := jsontext.Value(arguments).Clone()
+	value := arguments.Clone()
 	if value.Format(jsontext.ReorderRawObjects(true)) != nil || string(value) == "null" {
 		value = jsontext.Value("{}")
 	}

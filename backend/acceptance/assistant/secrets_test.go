@@ -58,7 +58,9 @@ func TestNoPlantedSecretReachesTheDatabaseOrAnExport(t *testing.T) {
 		calls = append(calls, call{"echo__get_echo", fmt.Sprintf(form, planted)})
 	}
 	calls = append(calls, call{"run_command", `{"command":"true","purpose":"Try PASS=` + planted + `"}`})
-	for _, stored := range m.ended(m.chat("bypass", calls...), store.Call) {
+	id := m.chat("bypass", calls...)
+	rig.Contains(t, m.Answer(action.AnswerOnce).Title, "settings.ini")
+	for _, stored := range m.ended(id, store.Call) {
 		if stored.Status != store.Done {
 			t.Errorf("%s ended as %s: %s", stored.Arguments, stored.Status, stored.Text)
 		}
