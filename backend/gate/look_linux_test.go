@@ -43,7 +43,7 @@ func TestALookThatHangsHoldsUpNothingElse(t *testing.T) {
 		"after its own allow": func(_ *gatetest.World, p *gatetest.Pending) *gatetest.Pending {
 			go func() { _ = p.Reply(action.AnswerOnce) }() // it ends with the gate
 			return p
-		}, //nolint:errcheck // the outcome tells
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := gatetest.New(t)
