@@ -109,9 +109,9 @@ func (s *Sandbox) Ended() bool { return s.ctx.Err() != nil }
 // Idle reports whether no process is left in the sandbox.
 func (s *Sandbox) Idle() bool { return s.live.Load() == 0 }
 
-// Covers reports whether a folder was one that commands can change when the sandbox was set up.
-func (s *Sandbox) Covers(folder string) bool {
-	return s.layout.At(place.Resolve(folder)).Zone != fence.Outside
+// Lacks reports whether one of some folders is in a worktree that has been added since the sandbox was set up.
+func (s *Sandbox) Lacks(folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return s.layout.Lacks(place.Resolve(folder)) })
 }
 
 // Process is a running command.

@@ -35,11 +35,17 @@ func (s Stop) String() string {
 // incidental are parts of paths that tools try in passing, and do without.
 var incidental = []string{
 	"/__pycache__", "/go/telemetry", "/.config/go", "/nscd/", "/systemd/resolve/", "/systemd/userdb/", "/avahi-daemon/", "/sss/pipes/",
-	"/configstore", "/.pyenv/shims/", "/.rustup/", "/.bash_history", "/.node_repl_history",
+	"/configstore", "/.pyenv/shims/", "/.rustup/", "/.lesshs", "/.wget-hsts", "/.viminf",
+}
+
+// isHistory reports whether a stop is at the file in which a prompt keeps what was typed, such as .python_history.
+func isHistory(s Stop) bool {
+	name := filepath.Base(s.Target)
+	return !s.Asked && strings.HasPrefix(name, ".") && strings.Contains(name, "_history")
 }
 
 func (p *Process) stop(s Stop) {
-	if slices.ContainsFunc(incidental, func(part string) bool { return strings.Contains(s.Target, part) }) || strings.HasSuffix(s.Target, "/.config") {
+	if slices.ContainsFunc(incidental, func(part string) bool { return strings.Contains(s.Target, part) }) || strings.HasSuffix(s.Target, "/.config") || isHistory(s) {
 		return
 	}
 	p.mu.Lock()
@@ -77,6 +83,10 @@ func note(stops []Stop, env fence.Env) string {
 	text.WriteString("Byleave's sandbox stopped this command from:\n")
 	for _, s := range stops {
 		text.WriteString("  " + present.EscapeLine(s.String()) + "\n")
+	}
+	// What was asked about has its answer, and leaving the sandbox would be a way round that.
+	if !slices.ContainsFunc(stops, func(s Stop) bool { return !s.Asked }) {
+		return strings.TrimSuffix(text.String(), "\n")
 	}
 	return text.String() + "If that is needed, `" + byleave(env) + " run --outside -- CMD…` asks the user to run a command outside the sandbox. Do not work around it."
 }

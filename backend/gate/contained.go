@@ -26,9 +26,11 @@ const bySandbox = "sandbox"
 
 // release is the right to run one judged command in the sandbox, once.
 type release struct {
-	caller  action.Caller
-	action  action.Action
-	origin  judge.Place
+	caller action.Caller
+	action action.Action
+	origin judge.Place
+	// worksIn are the folders that its parts run in or name.
+	worksIn []string
 	terms   fence.Terms
 	summary string
 	used    atomic.Bool
@@ -42,6 +44,11 @@ func (e ending) release() *release {
 		caller: action.Caller{Agent: e.Caller.Agent, Folder: e.Caller.Folder, Workspace: e.Caller.Workspace, Call: e.Caller.Call},
 		action: e.Action, origin: e.finding.origin,
 		terms: fence.Terms{Barred: judge.Barred(&e.facts, &e.state.Snapshot), HidePrivate: len(e.decision.Hidden) > 0, ReportHidden: e.class() != action.Read},
+	}
+	for i := range e.finding.parts {
+		for _, at := range e.finding.parts[i].Places {
+			r.worksIn = append(r.worksIn, at.Folder)
+		}
 	}
 	r.summary, _ = present.Record(&e.Action)
 	return r
@@ -80,7 +87,7 @@ func (g *Gate) Start(allowed Outcome, l Launch) (*Running, error) {
 	} else if action.CommandLine(l.Argv) != r.action.Command {
 		return nil, errors.New("the command is not the one that was allowed")
 	}
-	process, err := g.start(session, r.origin.Folder, c)
+	process, err := g.start(session, r.origin.Folder, r.worksIn, c)
 	if err != nil {
 		g.NoteOutcome(allowed, audit.Failed)
 		return nil, fmt.Errorf("the command did not run, as it could not be contained: %w", err)

@@ -4,12 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"byleave/backend/action"
+	"byleave/backend/audit"
 	"byleave/backend/contain"
+	"byleave/backend/contain/fence"
+	"byleave/backend/evidence"
 	"byleave/backend/judge"
+	"byleave/backend/present"
 )
 
 const (
@@ -19,6 +24,8 @@ const (
 	tendEvery = time.Second
 	// longestIdle is how long a sandbox with no process in it is kept.
 	longestIdle = time.Hour
+	// foresight is how long git may take to say what a command would rewrite.
+	foresight = 2 * time.Second
 )
 
 // selfTest remembers whether the sandbox held.
@@ -58,12 +65,35 @@ func (r *request) judge(snapshot *judge.Snapshot) judge.Decision {
 		return decision
 	}
 	if r.sandbox == nil {
-		r.sandbox = new(r.findSandbox())
+		if r.sandbox = new(r.findSandbox()); r.sandbox.Ready && r.guardRewrites() {
+			return judge.Decide(&r.facts, snapshot)
+		}
 	}
 	if r.facts.Sandbox = *r.sandbox; r.sandbox.Ready {
 		return decision
 	}
 	return judge.Decide(&r.facts, snapshot)
+}
+
+// guardRewrites marks a part that would have git rewrite a file that the sandbox keeps as it is.
+// Stopped there, git goes on without that file, and leaves the worktree between two commits.
+func (r *request) guardRewrites() (found bool) {
+	if r.finding.blind {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(r.session.life, foresight)
+	defer cancel()
+	for i := range r.finding.parts {
+		p := &r.finding.parts[i]
+		top, names := evidence.Rewritten(ctx, &p.Part, r.g.opts.Home, r.finding.origin.Project)
+		if len(names) == 0 {
+			continue
+		}
+		if name, why := fence.FirstKept(r.g.opts.Home, r.g.opts.DataDir, top, names); why != "" {
+			p.Guarded, found = fmt.Sprintf("has git change %s, which %s", present.Brief(name, audit.NameLimit), why), true
+		}
+	}
+	return found
 }
 
 func (r *request) findSandbox() judge.Sandbox {
@@ -79,36 +109,41 @@ func (r *request) findSandbox() judge.Sandbox {
 	return sandbox
 }
 
-// berth holds a session's sandbox, from its first contained command.
+// berth holds a session's sandbox, from its first contained command. Mounts cannot be added to one,
+// so a worktree that is made while jobs run in the first gets another.
 type berth struct {
-	mu      sync.Mutex
-	sandbox *contain.Sandbox
-	used    time.Time
+	mu        sync.Mutex
+	sandboxes []*contain.Sandbox
+	used      time.Time
 }
 
 // start runs a command in the session's sandbox, which it sets up if need be.
-func (g *Gate) start(s *Session, folder string, c contain.Command) (*contain.Process, error) {
+func (g *Gate) start(s *Session, folder string, worksIn []string, c contain.Command) (*contain.Process, error) {
 	b := &s.berth
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if s.life.Err() != nil {
 		return nil, context.Cause(s.life)
 	}
-	// The folder may be a worktree that has been added since.
-	if b.sandbox != nil && b.sandbox.Idle() && !b.sandbox.Covers(c.Dir) {
-		b.sandbox.Close()
+	lacking := func(sandbox *contain.Sandbox) bool { return sandbox.Lacks(append([]string{c.Dir}, worksIn...)) }
+	for _, sandbox := range b.sandboxes {
+		if sandbox.Idle() && lacking(sandbox) {
+			sandbox.Close()
+		}
 	}
-	if b.sandbox == nil || b.sandbox.Ended() {
+	b.sandboxes = slices.DeleteFunc(b.sandboxes, (*contain.Sandbox).Ended)
+	i := slices.IndexFunc(b.sandboxes, func(sandbox *contain.Sandbox) bool { return !lacking(sandbox) })
+	if i < 0 {
 		sandbox, err := contain.Open(contain.Spec{Folder: folder, Home: g.opts.Home, DataDir: g.opts.DataDir, Env: c.Env})
 		if err != nil {
 			g.selfTest.forget()
 			return nil, err
 		}
-		b.sandbox = sandbox
+		i, b.sandboxes = len(b.sandboxes), append(b.sandboxes, sandbox)
 		go g.tend(s, sandbox)
 	}
 	b.used = time.Now()
-	return b.sandbox.Start(c)
+	return b.sandboxes[i].Start(c)
 }
 
 // tend ends a sandbox with its session, and the session with its process.

@@ -118,7 +118,7 @@ func (f *Fence) Change(e Entry) string {
 		return IsOutside
 	case f.onPath(e):
 		return IsOnPath
-	case f.guarded(e, area):
+	case f.guarded(e, area) && !f.startsRepository(e):
 		return IsGuarded
 	case e.Ours && (e.Exists || isScratch(e.Resolved, area)), !e.Exists && area.Zone == Temporary:
 		return ""

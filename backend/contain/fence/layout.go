@@ -34,7 +34,8 @@ type Area struct {
 
 // Layout is what a session's sandbox is made of. It is plain data.
 type Layout struct {
-	Home, DataDir string
+	// Folder is the one that it was laid out from.
+	Folder, Home, DataDir string
 	// Tops are the project's worktrees, and GitData what they share.
 	Tops    []string
 	GitData string
@@ -67,12 +68,37 @@ var sharedFolders = []struct {
 
 // Survey lays out the sandbox of the project that holds folder, and makes the caches that installed tools will want.
 func Survey(folder, home, dataDir string, env Env) (*Layout, error) {
+	l, err := surveyProject(folder, home, dataDir)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range []string{"/tmp", "/var/tmp", env.Get("TMPDIR")} {
+		l.add(folder, Temporary)
+	}
+	l.addCaches(env.WithGoSettings(home))
+	slices.SortFunc(l.Areas, func(a, b Area) int {
+		return cmp.Or(cmp.Compare(len(a.Path), len(b.Path)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Zone, b.Zone))
+	})
+	l.Areas = slices.Compact(l.Areas)
+	return l, nil
+}
+
+// Lacks reports whether a resolved folder cannot be changed, but could be if the project were laid out now.
+func (l *Layout) Lacks(folder string) bool {
+	if l.At(folder).Zone != Outside {
+		return false
+	}
+	now, err := surveyProject(l.Folder, l.Home, l.DataDir)
+	return err == nil && slices.ContainsFunc(now.Tops, func(top string) bool { return place.Within(folder, top) && !slices.Contains(l.Tops, top) })
+}
+
+func surveyProject(folder, home, dataDir string) (*Layout, error) {
 	finder := &place.Finder{Home: home, DataDir: dataDir}
 	project, top := finder.Project(folder)
 	if project == "" {
 		return nil, fmt.Errorf("%s is in no project", folder)
 	}
-	l := &Layout{Home: finder.Resolve(home), DataDir: finder.Resolve(dataDir), Tops: []string{top}}
+	l := &Layout{Folder: folder, Home: finder.Resolve(home), DataDir: finder.Resolve(dataDir), Tops: []string{top}}
 	l.Areas = []Area{{l.Home, Outside}, {l.DataDir, Own}}
 	// A .git file that the repository does not link back to could name any folder.
 	if project != top || finder.IsDir(filepath.Join(top, ".git")) {
@@ -87,14 +113,6 @@ func Survey(folder, home, dataDir string, env Env) (*Layout, error) {
 	for _, top := range l.Tops {
 		l.add(top, Project)
 	}
-	for _, folder := range []string{"/tmp", "/var/tmp", env.Get("TMPDIR")} {
-		l.add(folder, Temporary)
-	}
-	l.addCaches(env.WithGoSettings(home))
-	slices.SortFunc(l.Areas, func(a, b Area) int {
-		return cmp.Or(cmp.Compare(len(a.Path), len(b.Path)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Zone, b.Zone))
-	})
-	l.Areas = slices.Compact(l.Areas)
 	return l, nil
 }
 

@@ -3,6 +3,7 @@ package keeper
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -84,7 +85,9 @@ func (c *call) create(from int, name string, flags, mode int) (fd int, s *slot, 
 		return -1, nil, err
 	}
 	masked, err := c.masked(mode)
-	if err == nil {
+	if err == nil && c.startsGitSettings(s) {
+		flags, masked = flags&^unix.O_ACCMODE|unix.O_RDONLY, masked&0o644
+	} else if err == nil {
 		err = c.mayFill(s, unix.S_IFREG)
 	}
 	if err != nil {
@@ -255,8 +258,10 @@ func (c *call) unlink(p path, flags int) error {
 	c.tree.Lock()
 	defer c.tree.Unlock()
 	s, err := c.occupied(p)
-	if err == nil {
-		err = c.mayChange(c.entry(s.occupant))
+	if err == nil && c.fence.Change(c.entry(s.occupant)) != "" {
+		if err = futile(s.occupant, flags); err == nil {
+			err = c.mayChange(c.entry(s.occupant))
+		}
 	}
 	if err == nil {
 		err = unix.Unlinkat(s.dir.fd, s.name, flags)
@@ -265,6 +270,21 @@ func (c *call) unlink(p path, flags int) error {
 		c.made.Delete(s.occupant.identity)
 	}
 	return err
+}
+
+// futile gives the kernel's own error for a removal that tools try in passing, so that nobody is told of a stop.
+func futile(o *object, flags int) error {
+	switch folder := flags&unix.AT_REMOVEDIR != 0; {
+	case !folder && o.isDir():
+		return unix.EISDIR
+	case folder && !o.isDir():
+		return unix.ENOTDIR
+	case folder:
+		if entries, _ := os.ReadDir(o.Resolved); len(entries) > 0 { // otherwise it counts as stopped
+			return unix.ENOTEMPTY
+		}
+	}
+	return nil
 }
 
 func (c *call) rename(from, to path, flags int) error {
@@ -282,6 +302,11 @@ func (c *call) rename(from, to path, flags int) error {
 		return unix.EINVAL
 	case flags&unix.RENAME_NOREPLACE != 0 && target.occupant != nil:
 		return unix.EEXIST
+	}
+	if flags&unix.RENAME_EXCHANGE == 0 {
+		if done, err := c.replaceGitSettings(source, target); done {
+			return err
+		}
 	}
 	err = c.mayMove(source.occupant, target)
 	if err == nil && target.occupant != nil {
@@ -347,6 +372,7 @@ func (c *call) chmod(p path, mode, flags int) error {
 		return err
 	case o.kind() == unix.S_IFLNK:
 		return unix.EOPNOTSUPP
+	case c.probesGitSettings(o, mode):
 	case o.kind() != unix.S_IFCHR || !strings.HasPrefix(o.Resolved, "/dev/pts/"):
 		err = c.mayAlter(o)
 	}
