@@ -106,7 +106,7 @@ func (c *command) newReading() *reading {
 
 func (c *command) mayRunScripts() bool {
 	for i, layer := range c.layers {
-		if name, _ := c.fileRunBy(i); name != "" || recipe.Runs(toolName(layer.argv[0])) || startedHooks(layer) != nil {
+		if name, _ := c.fileRunBy(i); name != "" || recipe.Runs(toolName(layer.argv[0]), layer.argv[1:]) || startedHooks(layer) != nil {
 			return true
 		}
 	}
@@ -172,7 +172,7 @@ func (r *reading) follow(c *command) {
 	for i, layer := range c.layers {
 		name, by := c.fileRunBy(i)
 		tool, hooks := toolName(layer.argv[0]), startedHooks(layer)
-		if c.inner.remote || name == "" && !recipe.Runs(tool) && hooks == nil {
+		if c.inner.remote || name == "" && !recipe.Runs(tool, layer.argv[1:]) && hooks == nil {
 			continue
 		}
 		if layer.from.lost && !isRooted(name) {
@@ -189,7 +189,7 @@ func (r *reading) follow(c *command) {
 				args := layer.argv[max(0, slices.Index(layer.argv, name))+1:]
 				r.followFile(c, fileCall{name: name, dir: dir, args: args, by: by})
 			}
-			if recipe.Runs(tool) {
+			if recipe.Runs(tool, layer.argv[1:]) {
 				r.followPlan(c, append([]string{tool}, layer.argv[1:]...), dir)
 			}
 			if hooks != nil {

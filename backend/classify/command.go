@@ -98,7 +98,16 @@ func (j *job) simple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
 	c.run(words, argv)
 	j.output = c.prints(argv, len(stmt.Redirs))
 	j.output.listed, j.output.empty = c.lists(), c.printsNothing(argv)
+	j.finder.GlobsHidden = j.finder.GlobsHidden || showsHiddenNames(argv)
 	c.changeShell(sc, argv)
+}
+
+// showsHiddenNames recognises the options of bash and zsh with which globs match names that start with a dot.
+func showsHiddenNames(argv []string) bool {
+	return len(argv) > 1 && (argv[0] == "shopt" || argv[0] == "setopt") && slices.ContainsFunc(argv[1:], func(word string) bool {
+		word = strings.ToLower(strings.ReplaceAll(word, "_", ""))
+		return word == "dotglob" || word == "globdots"
+	})
 }
 
 // onlySplitsInput recognises the usual "IFS= read".
@@ -296,12 +305,15 @@ func (c *command) passOn(effect *program.Effect) {
 		name, value, _ := strings.Cut(setting, "=")
 		c.inner.assign(name, literal(value), true)
 	}
+	lost := c.inner.lost
+	c.inner.lost = lost || effect.Roams
 	for _, argv := range effect.Commands {
 		c.runBeside(func(sc *scope) { c.foundCommand(sc, argv) })
 	}
 	for _, text := range effect.Scripts {
 		c.runScript(text)
 	}
+	c.inner.lost = lost
 	for _, text := range effect.WindowsScripts {
 		c.runBeside(func(sc *scope) { c.windowsScript(sc, text) })
 	}

@@ -123,7 +123,7 @@ func (j *job) judgeLoss(part *action.Part, paths []action.Path, empties bool) {
 		}
 		info := j.finder.Lstat(path.Resolved)
 		switch {
-		case info == nil || !info.Mode().IsRegular() || info.Size() == 0:
+		case info == nil || !info.Mode().IsRegular() || info.Size() == 0 || path.Resolved == j.missing:
 		case !empties && info.Size() <= place.LargestRestorable && !j.finder.Private(path) && j.inSomeProject(path.Resolved):
 			if !j.isCleanup(path) {
 				part.Replaced = append(part.Replaced, path.Resolved)

@@ -27,6 +27,8 @@ type shellWork struct {
 	printedOpened, printedSearched, printedChanged int
 	// listed says of each variable whether it holds names that a listing put out.
 	listed map[string]bool
+	// missing is a file that the statement being judged runs only in the absence of.
+	missing string
 	// changedFiles is set once a command so far is more than a read.
 	changedFiles bool
 	// rounds is the product of the open loops' item counts; inLoop finds their parts by text.
@@ -151,7 +153,11 @@ func (j *job) compound(sc *scope, stmt *syntax.Stmt) {
 	case *syntax.IfClause:
 		for clause := cmd; clause != nil; clause = clause.Else {
 			j.perhaps(sc, clause.Cond)
-			j.perhaps(sc, clause.Then)
+			if len(clause.Cond) == 1 {
+				j.where(sc, clause.Cond[0], true, func() { j.perhaps(sc, clause.Then) })
+			} else {
+				j.perhaps(sc, clause.Then)
+			}
 		}
 	case *syntax.CaseClause:
 		j.scan(sc, cmd.Word)
@@ -216,11 +222,19 @@ func (j *job) chain(sc *scope, cmd *syntax.BinaryCmd) {
 	j.statement(sc, first)
 	// stopped covers every point at which the chain may have stopped so far.
 	stopped := sc.state
-	for _, link := range rest {
+	for i, link := range rest {
 		if link.Op == syntax.OrStmt {
 			sc.merge(stopped)
 		}
-		j.statement(sc, link.Y)
+		judge := func() { j.statement(sc, link.Y) }
+		switch passed := link.Op == syntax.AndStmt; {
+		case i == 0:
+			j.where(sc, first, passed, judge)
+		case rest[i-1].Op == link.Op: // or else the link before may have been skipped
+			j.where(sc, rest[i-1].Y, passed, judge)
+		default:
+			judge()
+		}
 		if link.Op == syntax.OrStmt {
 			sc.merge(stopped)
 		}

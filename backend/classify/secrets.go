@@ -46,6 +46,17 @@ func (j *job) firstSight(id string) bool {
 	return !seen
 }
 
+// forgetShown takes back the secrets, other than files, that were added since there were so many private parts.
+func (j *job) forgetShown(since int) {
+	kept := slices.DeleteFunc(j.private[since:], func(p action.Part) bool {
+		if p.Paths == nil {
+			delete(j.seenPrivate, p.Key+p.Text)
+		}
+		return p.Paths == nil
+	})
+	j.private = j.private[:since+len(kept)]
+}
+
 func (j *job) showEnvironment(sc *scope) {
 	key := "environment"
 	if sc.remote {

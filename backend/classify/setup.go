@@ -34,7 +34,11 @@ func (j *job) setsUpShell(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) b
 		return false
 	}
 	text := statementText(sc, stmt)
+	private := len(j.private)
 	j.substitute(sc, inner)
+	if !j.traces { // the output goes to the shell, and is not shown
+		j.forgetShown(private)
+	}
 	c := j.newCommand(sc, text)
 	raise(&c.part, action.Write, "sets up the shell for a well-known tool")
 	c.key.add('t', text)

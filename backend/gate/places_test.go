@@ -186,13 +186,15 @@ func TestADenyKnowsOtherSpellings(t *testing.T) {
 		w.Expect("refuse", w.Command("app", text))
 	}
 	w.Expect("ask", w.Command("app", "rm -f x"))
-	for _, connector := range []string{"jira", "claude:jira", "codex:Jira"} {
+	for _, connector := range []string{"jira", "claude:jira", "codex:Jira", "claude:claude_ai_Jira", "claude:plugin_my_tools_jira"} {
 		w.Expect("refuse", call(w, "app", connector, "search"))
 		if !w.Gate.Denied(action.Caller{})(connector, "search") {
 			t.Errorf("%s is still listed", connector)
 		}
 	}
-	w.Expect("run", call(w, "app", "claude:jiraffe", "search"))
+	for _, connector := range []string{"claude:jiraffe", "claude:not_jira", "claude:plugin_jira_wiki"} {
+		w.Expect("run", call(w, "app", connector, "search"))
+	}
 
 	w.Restrict(judge.Deny, judge.TargetCommand, "cp -R")
 	w.Restrict(judge.Deny, judge.TargetTool, "claude:wiki/*")

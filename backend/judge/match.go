@@ -53,12 +53,28 @@ func toolNames(p *action.Part) (names []string) {
 	}
 	connectors := []string{p.Connector}
 	if _, server, own := strings.Cut(p.Connector, ":"); own {
-		connectors = append(connectors, server)
+		connectors = append(connectors, serverNames(server)...)
 	}
 	for _, connector := range connectors {
 		names = append(names, connector+"/"+p.Tool)
 		for _, operation := range p.Operations {
 			names = append(names, connector+"/"+operation)
+		}
+	}
+	return names
+}
+
+// serverNames lists what people may call an agent's own server. Claude Code names one that comes with an account
+// "claude_ai_SERVER", and one of a plugin "plugin_PLUGIN_SERVER", where either name can have underscores.
+func serverNames(server string) []string {
+	names := []string{server}
+	if name, ok := strings.CutPrefix(server, "claude_ai_"); ok {
+		return append(names, name)
+	}
+	const mostWords = 8
+	for rest, ok := strings.CutPrefix(server, "plugin_"); ok && len(names) <= mostWords; {
+		if _, rest, ok = strings.Cut(rest, "_"); ok {
+			names = append(names, rest)
 		}
 	}
 	return names

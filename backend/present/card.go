@@ -214,6 +214,9 @@ func offers(q *Question, card *Card, covered, projects string) []Offer {
 		deny, once = "Skip", capitalize(card.Flashes[0].Operation)+" now"
 	}
 	covers := "Covers " + covered
+	if q.ToolChange != "" {
+		covers = "Accepts the changed tool, and covers " + covered
+	}
 	all := []Offer{
 		{action.AnswerDeny, deny, "Nothing runs, and nothing is remembered."},
 		{action.AnswerOnce, once, "Covers this one call, with exactly these arguments."},

@@ -276,6 +276,9 @@ func partCoverage(p *action.Part) string {
 	case p.Kind == action.KindEdit:
 		return "editing " + label
 	}
+	if len(p.Scripts) > 0 {
+		return "exactly “" + label + "”, while its scripts are unchanged"
+	}
 	return "exactly “" + label + "”"
 }
 

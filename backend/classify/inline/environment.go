@@ -12,7 +12,7 @@ func pattern(text string) func() *regexp.Regexp {
 
 var (
 	// environment matches a language's name for the environment, and the variable that is taken from it, if any.
-	environment = pattern(`(?:\bos\.environb?|\benviron|\b(?:process|Bun|Deno)\.env|[$%]_?ENV|\bENV(?:IRON)?|\bgetenv|\bGetenv|\bget_env)\b(?:(?:\.get|\.fetch)?\s*[(\[{]\s*\\?["':]?([A-Za-z_]\w*)|\.([A-Z_]\w*|[a-z]+_\w+))?`)
+	environment = pattern(`(?:\bos\.environb?|\benviron|\b(?:process|Bun|Deno)\.env|[$%]_?ENV|\bENV(?:IRON)?|\bgetenv|\bGetenv|\bget_env|\bdotenv_values)\b(?:(?:\.get|\.fetch)?\s*[(\[{]\s*\\?["':]?([A-Za-z_]\w*)|\.([A-Z_]\w*|[a-z]+_\w+))?`)
 	// printing matches a line that shows something.
 	printing     = pattern(`(?:print|\blog\b|\bputs\b|\bpp? |\becho\b|dump|\bsay\b|stdout|console\.|\bwarn\b|inspect)`)
 	filterAccess = pattern(`(?:\$ENV|(?:^|[^\w."'$/-])(?:str)?env)\b(?:[.(\[]"?(\w+))?`)

@@ -31,6 +31,8 @@ type Finder struct {
 	SessionProject string
 	// Blind makes it touch no file: nothing exists, and no link is followed.
 	Blind bool
+	// GlobsHidden makes a * match names that start with a dot.
+	GlobsHidden bool
 
 	resolved    map[string]string
 	listings    map[string][]fs.DirEntry

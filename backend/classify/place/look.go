@@ -153,7 +153,8 @@ func (f *Finder) listed(dir, name string) fs.DirEntry {
 	return nil
 }
 
-// Glob expands a shell pattern from dir, giving names as the shell would.
+// Glob expands a shell pattern from dir, giving names as the shell would. A ** stands for any
+// depth, as it does in zsh and with bash's globstar, since which shell will run it is not known.
 func (f *Finder) Glob(dir, pattern string) []string {
 	matches := []string{""}
 	from := func(name string) string {
@@ -173,11 +174,19 @@ func (f *Finder) Glob(dir, pattern string) []string {
 			continue
 		}
 		var next []string
-		for _, prefix := range matches {
+		descends := wanted == "**"
+		if descends && folder {
+			next, seen = slices.Clone(matches), false
+		}
+		for i := 0; i < len(matches) && (!descends || f.spend(1)); i++ {
+			prefix := matches[i]
 			for _, entry := range f.Entries(from(prefix)) {
 				name := entry.Name()
-				if name[0] == '.' && !strings.HasPrefix(strings.TrimPrefix(wanted, `\`), ".") || folder && entry.Type().IsRegular() || !matchesName(wanted, name) {
+				if name[0] == '.' && !f.GlobsHidden && !strings.HasPrefix(strings.TrimPrefix(wanted, `\`), ".") || folder && entry.Type().IsRegular() || !matchesName(wanted, name) {
 					continue
+				}
+				if descends && entry.IsDir() {
+					matches = append(matches, prefix+name+"/")
 				}
 				if folder {
 					name += "/"
@@ -191,7 +200,7 @@ func (f *Finder) Glob(dir, pattern string) []string {
 		matches, f.stopped = matches[:room], true
 	}
 	f.matches += len(matches)
-	return slices.DeleteFunc(matches, func(name string) bool { return !seen && !f.Exists(from(name)) })
+	return slices.DeleteFunc(matches, func(name string) bool { return name == "" || !seen && !f.Exists(from(name)) })
 }
 
 // matchesName errs towards a match where the pattern is beyond the matcher.

@@ -53,8 +53,10 @@ var (
 	codeFormats     = verb.NewSet(".go .py .js .mjs .cjs .jsx .ts .tsx .rb .rs .java .kt .c .h .cpp .cs .swift .html .css .rst .pyc .tf")
 	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .token .pass .password .creds .cnf .bak .local .hcl .http .har")
 	// codeSettings are source files that are kept for secrets, and samplePlaces hold files that only look as if they had some.
-	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*"}
-	samplePlaces = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, lang, translations"})
+	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*", "ecosystem.config.*"}
+	// shellSettings are scripts that are kept for their variables.
+	shellSettings = names{"env*.sh", "*env.sh", "*vars.sh", "*openrc.sh", "exports.sh"}
+	samplePlaces  = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, lang, translations"})
 )
 
 // privatePlaces are private with everything below them.
@@ -70,7 +72,8 @@ var privatePlaces = newPatterns(map[string]string{
 		.m2/settings-security.xml, .composer/auth.json, .config/composer/auth.json,
 		.mylogin.cnf, .pg_service.conf, .dockercfg, .htpasswd, .kaggle,
 		.huggingface/token, .pulumi/credentials.json, .config/heroku, .config/ngrok, .ngrok2, .railway/config.json, .supabase/access-token, com.vercel.cli/auth.json,
-		.config/.wrangler, .snowsql/config, .mc/config.json, .config/argocd, .config/helm/registry, run/secrets, .secrets, .microsoft/usersecrets, .byleave/secrets`,
+		.config/.wrangler, .snowsql/config, .mc/config.json, .config/argocd, .config/helm/registry, run/secrets, .secrets, .microsoft/usersecrets, .byleave/secrets,
+		playwright/.auth`,
 	"browser profiles": `.mozilla, .thunderbird, .config/google-chrome, .config/chromium, .config/bravesoftware, .config/microsoft-edge,
 		.config/vivaldi, .config/opera, snap/chromium, .librewolf, .config/google-chrome-beta, .config/google-chrome-unstable,
 		com.google.chrome, org.chromium.chromium, com.brave.browser, application support/google/chrome, application support/chromium,
@@ -118,7 +121,7 @@ func suspect(name string) suspicion {
 		found = unlessCertificate
 	case settingsNames.match(base):
 		found = ifSet
-	case format != "" && format != base && format != ".asc" && !settingsFormats.Has(format),
+	case format != "" && format != base && format != ".asc" && !settingsFormats.Has(format) && !shellSettings.match(base),
 		isInstalled(name), strings.Contains(name, "/.git/"):
 	case samplePlaces.find(name, false) != "":
 		found = ifKey

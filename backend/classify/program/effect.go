@@ -125,6 +125,8 @@ type Effect struct {
 	// Commands and Scripts are run beside its own work.
 	Commands [][]string
 	Scripts  []string
+	// Roams is set when it runs those in folders that it finds.
+	Roams bool
 	// WindowsScripts are PowerShell or cmd text.
 	WindowsScripts []string
 	// Input is Shell, Code or SQL when it runs what arrives on standard input.

@@ -41,7 +41,7 @@ func find(j *judgement) {
 		words = words[1:]
 		switch word := t.name; {
 		case findRunners.Has(word):
-			words = j.takeFoundCommand(words)
+			words, j.Roams = j.takeFoundCommand(words), j.Roams || strings.HasSuffix(word, "dir")
 		case word == "-delete":
 			j.Raise(action.Destructive, "deletes files")
 			role, j.Removes = Change, true

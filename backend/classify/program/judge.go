@@ -174,6 +174,7 @@ func (j *judgement) finish() {
 		j.Input = j.rule.input
 	}
 	j.Numeric = j.rule.traits&numeric != 0 && j.Class == action.Read && j.Files == nil
+	j.Roams = j.Roams || j.rule.traits&roams != 0
 	j.Keeps = j.rule.traits&keeps != 0
 	j.Empties = j.Empties || j.rule.traits&empties != 0
 	j.ShowsGitSettings = j.rule.traits&gitSettings != 0 && (len(j.operands) == 0 || j.names[0] == "remote" || j.has("--get-regexp", "--regexp") || strings.HasSuffix(j.operands[0], "url"))

@@ -104,6 +104,7 @@ const (
 	tracked
 	unignores
 	shallow
+	roams
 	shows
 	traces
 )
@@ -113,7 +114,7 @@ var traitNames = map[string]trait{
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
 	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact, "keeps": keeps,
 	"removes": removes, "empties": empties, "lists": lists, "relays": relays, "gitsettings": gitSettings, "pathglobs": pathGlobs,
-	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow, "shows": shows, "traces": traces,
+	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow, "roams": roams, "shows": shows, "traces": traces,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.

@@ -249,6 +249,24 @@ func (p *planner) addScript(pkg *manifest, name string, args []string) {
 	}
 }
 
+// node plans "node --run", which has no pre and post steps.
+func (p *planner) node(words []string) {
+	o := options{}
+	args := o.take(words, "--run -r --require --import --env-file")
+	if len(args) > 0 && args[0] == "--" {
+		args = args[1:]
+	}
+	for _, name := range o["--run"] {
+		for _, pkg := range p.current() {
+			p.restsOn(pkg.path())
+			p.addScript(pkg, name, args)
+			if !known(name) {
+				p.runNamed([]*manifest{pkg}, o, name, args)
+			}
+		}
+	}
+}
+
 // runAll plans npm-run-all, whose patterns divide names at colons.
 func (p *planner) runAll(words []string) {
 	if end := slices.Index(words, "--"); end >= 0 {

@@ -81,11 +81,13 @@ var planners = map[string]func(*planner, []string){
 	"npm": (*planner).packageManager, "pnpm": (*planner).packageManager, "yarn": (*planner).packageManager, "bun": (*planner).packageManager,
 	"npm-run-all": (*planner).runAll, "npm-run-all2": (*planner).runAll, "run-s": (*planner).runAll, "run-p": (*planner).runAll,
 	"concurrently": (*planner).concurrently, "turbo": (*planner).monorepo, "lerna": (*planner).monorepo,
-	"make": (*planner).make, "gmake": (*planner).make, "just": (*planner).just,
+	"make": (*planner).make, "gmake": (*planner).make, "just": (*planner).just, "node": (*planner).node,
 }
 
-// Runs reports whether a program takes what it runs from a project's files.
-func Runs(program string) bool { return planners[program] != nil }
+// Runs reports whether a program, given these arguments, takes what it runs from a project's files.
+func Runs(program string, args []string) bool {
+	return planners[program] != nil && (program != "node" || slices.ContainsFunc(args, func(arg string) bool { return arg == "--run" || strings.HasPrefix(arg, "--run=") }))
+}
 
 type planner struct {
 	Plan

@@ -20,7 +20,7 @@ var (
 	lastWords = verb.NewSet("key keys pass pw pwd auth authorization pat dsn cookie salt jwt bearer creds mnemonic webhook pepper sshpass sas")
 	// aboutWords end the name of a fact about a secret, and keyKinds come before a key that opens nothing.
 	aboutWords = verb.NewSet(`path file dir name type helper command cmd url uri endpoint count limit length size ttl expiry timeout method mode header provider store var env enabled required prompt
-		sock prefix domain host port user username`)
+		sock prefix domain host port user username ref arn`)
 	keyKinds        = verb.NewSet("public pub publishable cache sort primary foreign partition hot short idempotency env row object")
 	variableEndings = verb.NewSet("sk session signature hmac otp totp pin passcode seed phrase license headers pem cert")
 	// stores put their password in their address.
@@ -59,6 +59,12 @@ func namesCredential(words []string) bool {
 	return lastWords.Has(words[len(words)-1]) && (len(words) == 1 || !keyKinds.Has(words[len(words)-2]))
 }
 
+// takesCredential leaves out the settings with which charts point at a secret, such as existingSecret and passwordKey.
+func takesCredential(words []string) bool {
+	points := len(words) > 1 && (words[0] == "existing" || slices.Equal(words[len(words)-2:], []string{"password", "key"}))
+	return !points && namesCredential(words)
+}
+
 func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
@@ -70,6 +76,10 @@ var (
 	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|hooks\.slack\.com/services/\w`)
 	kubernetesSecret = pattern(`(?ms)^kind: Secret\s.*^(?:stringD|d)ata:\s+\S+: +["']?[\w|]|^(?:stringD|d)ata:\s+\S+: +["']?\w.*^kind: Secret\s`)
 	placeholder      = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
+	// reference is a dependency's version, as for jsonwebtoken, or says where a secret is kept.
+	reference = pattern(`^(?:(?:[\^=>]+v?\d+|v?\d{1,4}\.(?:\d{1,4}|[x*]))(?:\.(?:\d{1,4}|[x*]))*(?:-[a-z]+[\d.]*)?$|(?:workspace|catalog|npm|jsr|file|link|arn|op|vault|ssm):)`)
+	// bundlerLogin is a setting that is named for a gem server.
+	bundlerLogin = pattern(`(?m)^BUNDLE_\w+__\w+: "?[\w%-]+:[^\s/"]|^BUNDLE_\w+__(?:COM|ORG|IO|NET): "?[\w-]{16}`)
 )
 
 // wellKnown are passwords that are no secret.
@@ -128,9 +138,10 @@ func holds(text string, counts func(name, value string) bool) bool {
 	return false
 }
 
-// isStore recognises the formats whose every value is a secret: a Kubernetes secret, Composer's logins, and saved cookies.
+// isStore recognises the formats whose every value is a secret: a Kubernetes secret, Composer's and Bundler's logins, and saved cookies.
 func isStore(text string) bool {
 	return strings.Contains(text, "kind: Secret") && !strings.Contains(text, "ENC[") && kubernetesSecret().MatchString(text) ||
+		strings.Contains(text, "BUNDLE_") && bundlerLogin().MatchString(text) ||
 		containsAny(text, []string{`"github-oauth": {`, `"github-oauth":{"`, `"gitlab-token"`, `"gitlab-oauth"`}) ||
 		strings.Contains(text, "HTTP Cookie File") && strings.Contains(text, "\t") || strings.Contains(text, `"cookies"`) && strings.Contains(text, `"httpOnly"`)
 }
@@ -155,7 +166,8 @@ func setsSecret(text string, counts func(name, value string) bool) bool {
 			return false
 		}
 		name, value := text[max(at[2], at[4]):max(at[3], at[5])], text[at[6]:at[7]]
-		if name != "key" && len(name) <= maxNameBytes && namesCredential(verb.Split(name)) && !wellKnown.Has(value) && !placeholder().MatchString(value) && counts(name, value) {
+		if name != "key" && len(name) <= maxNameBytes && takesCredential(verb.Split(name)) && !wellKnown.Has(value) &&
+			!placeholder().MatchString(value) && !reference().MatchString(value) && counts(name, value) {
 			return true
 		}
 		// A value can hold another setting, as an address or a list of arguments does.

@@ -48,6 +48,8 @@ func (r *reading) noteProgram(start, end int) {
 		for sign := range strings.FieldsSeq(signs) {
 			if len(sign) == 2 && sign[0] == '-' {
 				sign = "-"
+			} else if sign == "*" {
+				sign = "/"
 			}
 			r.needsShell = r.needsShell || r.programsSeen > mostLooks || strings.Contains(rest, sign)
 		}
