@@ -35,6 +35,8 @@ type command struct {
 	compound, runsCode bool
 	// secrets are the secret variables in its words, and variables those that its program prints by name.
 	secrets, variables []string
+	// discardsOutput is set when its standard output goes nowhere.
+	discardsOutput bool
 	// reveals says what else of the kind it prints.
 	reveals string
 	// redirectedPaths counts the part's paths that come from redirections, and plainWords the words of harmless wrappers.

@@ -110,6 +110,9 @@ func (c *command) redirectFile(sc *scope, redirect *syntax.Redirect) (in input) 
 	for _, name := range c.globbed(sc.origin, words) {
 		duplicates := (redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut) && strings.Trim(name, "0123456789-") == ""
 		socket := strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/")
+		if n := redirect.N; n == nil && redirect.Op != syntax.RdrIn || n != nil && n.Value == "1" {
+			c.discardsOutput = name == "/dev/null" && redirect.Op != syntax.RdrInOut && redirect.Op != syntax.DplIn
+		}
 		switch {
 		case socket:
 			raise(&c.part, action.Write, program.WhyNetwork)

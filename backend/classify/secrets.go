@@ -154,7 +154,7 @@ func (c *command) noteSecrets(digest string) {
 		}
 	}
 	for _, name := range c.variables {
-		if found := c.secretIn(sc, name); found != "" {
+		if found := c.secretIn(sc, name); found != "" && (!c.discardsOutput || c.innermost.Program != "printenv" || len(c.wrappers) > 0) {
 			c.showVariable(sc, found)
 		}
 	}

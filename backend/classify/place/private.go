@@ -30,6 +30,7 @@ var (
 		"*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab", "*.ovpn",
 		"credentials.json", ".credentials.json", "client_secret*.json", "secrets.toml", ".vault_pass*", ".vault-pass*",
 		"application_default_credentials.json", "kubeconfig", "*.kubeconfig", "*.tfstate", "*.tfstate.backup",
+		"*accesskeys.csv", "*credentials.csv", "rootkey.csv", "token.pickle", "credentials.sbt", "*.secret.exs",
 		"byleave.db*",
 	}
 	publicNames = names{
@@ -51,12 +52,13 @@ var (
 		.git/config, .config/git/config, .bundle/config, .cargo/config.toml, .aws/config, .ssh/config, .docker/config.json, .dbt/profiles.yml`})
 
 	codeFormats     = verb.NewSet(".go .py .js .mjs .cjs .jsx .ts .tsx .rb .rs .java .kt .c .h .cpp .cs .swift .html .css .rst .pyc .tf")
-	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .token .pass .password .creds .cnf .bak .local .hcl .http .har")
+	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .token .pass .password .creds .cnf .bak .local .hcl .http .har .service .xcconfig")
 	// codeSettings are source files that are kept for secrets, and samplePlaces hold files that only look as if they had some.
 	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*", "ecosystem.config.*"}
+	taskFiles    = names{"*makefile", "*justfile"}
 	// shellSettings are scripts that are kept for their variables.
 	shellSettings = names{"env*.sh", "*env.sh", "*vars.sh", "*openrc.sh", "exports.sh"}
-	samplePlaces  = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, lang, translations"})
+	samplePlaces  = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, l10n, messages, lang, translations"})
 )
 
 // privatePlaces are private with everything below them.
@@ -172,6 +174,9 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 		content, _ := f.ReadFile(file, largestKey)
 		f.guesses += 1 + len(content)>>10
 		text := string(content)
+		if taskFiles.match(fold(filepath.Base(file))) {
+			text = withoutRules(text)
+		}
 		// Source code and fixtures mention the marks of a key too.
 		isKey := strings.HasPrefix(text, "-----BEGIN") || strings.HasPrefix(text, "# created:") || strings.Contains(text, `"private_key"`)
 		return isKey && secret.KeyIn(text) || level == ifPlain && (secret.PlainlyIn(text) || secret.Bare(filepath.Base(file), text))
@@ -185,4 +190,11 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 		return !whole || secret.KeyIn(text) || text != "" && (!strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "Static key"))
 	}
 	return !whole || strings.Contains(text, "\x00") || secret.In(text) || secret.Bare(filepath.Base(file), text)
+}
+
+// withoutRules drops a task file's lines such as "rotate-secret: build", which only look like settings.
+func withoutRules(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.Contains(line, ":") && !strings.Contains(line, "=") && line == strings.TrimLeft(line, " \t")
+	}), "\n")
 }

@@ -55,6 +55,7 @@ func (j *judgement) noticeLaunched() {
 			launches = true
 		case finalVerbs.Has(word) && !launches:
 			return
+		case word == "env" && i == 0 && len(j.tail) > 1 && strings.HasPrefix(j.tail[1], "--"): // its own subcommand
 		case known == unknown || !slices.Contains(j.operands, word):
 		case isLine && launches && rest != "":
 			j.inspectLine(word, j.depth)

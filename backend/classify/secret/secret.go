@@ -73,11 +73,11 @@ var (
 	// setting covers name=value, "name": "value", <name>value, key="name" value="…" and 'NAME', 'value'.
 	setting = pattern(`(?:([\w.-]+)(?:\\?["']?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|(?:['"]|\b)[A-Z]+_[A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
 	// unmistakable are a password in an address, and tokens whose issuers give them a prefix.
-	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|hooks\.slack\.com/services/\w`)
+	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|\bAKIA[A-Z0-9]{16}\b|hooks\.slack\.com/services/\w`)
 	kubernetesSecret = pattern(`(?ms)^kind: Secret\s.*^(?:stringD|d)ata:\s+\S+: +["']?[\w|]|^(?:stringD|d)ata:\s+\S+: +["']?\w.*^kind: Secret\s`)
 	placeholder      = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
-	// reference is a dependency's version, as for jsonwebtoken, or says where a secret is kept.
-	reference = pattern(`^(?:(?:[\^=>]+v?\d+|v?\d{1,4}\.(?:\d{1,4}|[x*]))(?:\.(?:\d{1,4}|[x*]))*(?:-[a-z]+[\d.]*)?$|(?:workspace|catalog|npm|jsr|file|link|arn|op|vault|ssm):)`)
+	// reference is a dependency's version, as for jsonwebtoken, or the next option, or says where a secret is kept.
+	reference = pattern(`^(?:(?:[\^=>]+v?\d+|v?\d{1,4}\.(?:\d{1,4}|[x*]))(?:\.(?:\d{1,4}|[x*]))*(?:-[a-z]+[\d.]*|\+\d+)?$|[a-z]+\.[\w.]+:[\w-]+:\d+\.\d|--[a-z]|(?:workspace|catalog|npm|jsr|file|link|arn|op|vault|ssm):)`)
 	// bundlerLogin is a setting that is named for a gem server.
 	bundlerLogin = pattern(`(?m)^BUNDLE_\w+__\w+: "?[\w%-]+:[^\s/"]|^BUNDLE_\w+__(?:COM|ORG|IO|NET): "?[\w-]{16}`)
 )
@@ -97,7 +97,11 @@ func In(text string) bool { return holds(text, func(string, string) bool { retur
 // PlainlyIn is [In] for a file that seldom holds a secret: the value must look like one too.
 func PlainlyIn(text string) bool {
 	return holds(text, func(name, value string) bool {
-		if name = strings.ToLower(name); containsAny(name, []string{"password", "secret", "token", "api", "access", "private"}) {
+		name = strings.ToLower(name)
+		if strings.Trim(value, "0123456789_.") == "" && len(value) < 10 && !strings.Contains(name, "pass") {
+			return false // an amount, such as a budget of tokens
+		}
+		if containsAny(name, []string{"password", "secret", "token", "api", "access", "private"}) {
 			// A capitalised word is a label.
 			isWord := len(value) >= 8 && value == strings.ToLower(value) && !strings.ContainsAny(value, "._:|") && !strings.Contains(value, "pass")
 			return (isWord || len(value) >= 6 && strings.ContainsAny(value, "0123456789-!+")) && !strings.ContainsAny(value, "()")
@@ -155,7 +159,7 @@ func Bare(name, text string) bool {
 func holdsToken(line string) bool {
 	return slices.ContainsFunc(unmistakable().FindAllString(line, -1), func(found string) bool {
 		_, password, _ := strings.Cut(strings.TrimPrefix(found, "://"), ":")
-		return !wellKnown.Has(strings.TrimSuffix(password, "@"))
+		return !wellKnown.Has(strings.TrimSuffix(password, "@")) && !strings.HasSuffix(found, "EXAMPLE")
 	})
 }
 
