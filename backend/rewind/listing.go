@@ -96,6 +96,8 @@ func (n namer) others(a undo.Authors, own string) string {
 		return ""
 	case a.Unsure && slices.Contains(a.Sessions, own) && !a.Between:
 		return "Perhaps changed by " + strings.Join(who, ", or by ")
+	case a.Unsure && !a.Between:
+		return "Changed by " + strings.Join(who, ", or by ") + ", or perhaps by you"
 	}
 	return "Changed by " + strings.Join(who, ", and by ")
 }
@@ -149,9 +151,9 @@ func (l Listing) Count() string {
 	return present.Count(files, "file") + " and git's own data"
 }
 
-// Lines words a listing as text, with a verb for each kind of change.
+// Lines words a listing as text, with a verb for each kind of change. Others' changes come first.
 func (l Listing) Lines(verbs map[string]string) (lines []string) {
-	for _, f := range l.Files {
+	for _, f := range slices.SortedStableFunc(slices.Values(l.Files), func(a, b File) int { return strings.Compare(b.Others, a.Others) }) {
 		line := fmt.Sprintf("%-8s%s", verbs[f.Change], f.Path)
 		if f.Guarded != "" {
 			line += "  [Guarded: it " + f.Guarded + "]"
