@@ -59,6 +59,15 @@ func call(w *gatetest.World, session, connector, tool string) *gate.Request {
 	return w.Act(session, action.Action{Kind: action.KindTool, Connector: connector, Tool: action.Tool{Name: tool}, Arguments: []byte(`{}`)})
 }
 
+func TestACommandThatRunsInFoundFoldersAsksWhereAWorkspaceMayBindIt(t *testing.T) {
+	w := withPay(t)
+	organizePayments(w, "~/code/pay")
+	w.Must(w.Book.SetDefaultMode(action.ModeBypass))
+	w.Expect("ask", w.Command("code", `find . -name .git -execdir git push \;`))
+	w.Expect("ask", w.Command("code/blog", "git submodule foreach git push"))
+	w.Expect("run", w.Command("code", `find . -name .git -execdir git status \;`))
+}
+
 func TestAProjectIsBoundWhereverTheSessionBegan(t *testing.T) {
 	for name, c := range map[string]struct {
 		bind   func(*gatetest.World)

@@ -27,6 +27,8 @@ type Session struct {
 	started time.Time
 	// listed is false for one that serves a single request.
 	listed bool
+	// outside is false for one that the app runs itself.
+	outside bool
 	// fault is set if its mode could not be read.
 	fault error
 

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"sync"
@@ -82,7 +83,7 @@ func (g *Gate) sessionFor(state *rules.State, c *action.Caller, start bool) *Ses
 	}
 	s := newSession(state, id, c)
 	stored, err := g.opts.Store.SessionMode([]byte(id))
-	s.process, s.born, s.fault = c.Process, born, cmp.Or(err, state.SettingsError())
+	s.outside, s.process, s.born, s.fault = true, c.Process, born, cmp.Or(err, state.SettingsError())
 	s.terms.Store(&terms{mode: cmp.Or(stored, g.opts.Rules.DefaultMode(state)), stored: stored != "", open: stored == ""})
 	// A session that began while the settings were broken would keep the wrong mode.
 	if !start || s.fault != nil || state.Who.User == "" {
@@ -123,6 +124,30 @@ func (g *Gate) prune() {
 		if !s.busy() && (birth(s.process) != s.born || time.Since(time.UnixMilli(s.lastHeard.Load())) > longestSilence) {
 			g.close(s)
 		}
+	}
+}
+
+// keepStricterModes stores the mode of each outside session that would come back from a restart with a looser one.
+func (g *Gate) keepStricterModes() {
+	g.sessions.modeMu.Lock()
+	defer g.sessions.modeMu.Unlock()
+	next := slices.Index(action.Modes, g.opts.Rules.DefaultMode(g.opts.Rules.Current()))
+	kept := map[string]action.Mode{}
+	for _, s := range g.sessions.all() {
+		if t := s.terms.Load(); s.outside && !t.stored && t.elsewhere == "" && slices.Index(action.Modes, t.mode) < next {
+			kept[s.id] = t.mode
+		}
+	}
+	if len(kept) == 0 {
+		return
+	}
+	err := g.opts.Store.Update(func(tx *store.Tx) {
+		for id, mode := range kept {
+			tx.SetSessionMode([]byte(id), mode)
+		}
+	})
+	if err != nil {
+		slog.Warn("could not keep the modes of sessions", "error", err)
 	}
 }
 

@@ -38,6 +38,20 @@ func TestASessionKeepsItsModeThroughOtherSessionsAndARestart(t *testing.T) {
 	w.Expect("run", req)
 }
 
+func TestARestartLoosensNoSession(t *testing.T) {
+	w := gatetest.New(t)
+	w.Must(w.Book.SetDefaultMode(action.ModePlan))
+	begin(w, "app")
+	w.Must(w.Book.SetDefaultMode(action.ModeBypass))
+	req := w.Command("app", "touch x")
+	for range 2 {
+		w.Start()
+		w.Expect("refuse", req)
+	}
+	w.Gate.EndSession(&req.Caller)
+	w.Expect("run", req)
+}
+
 func TestSigningOutEndsASessionsMode(t *testing.T) {
 	w := gatetest.New(t)
 	id := begin(w, "app")

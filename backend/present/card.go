@@ -213,16 +213,16 @@ func offers(q *Question, card *Card, covered, projects string) []Offer {
 	if card.Class == action.Device && len(card.Flashes) > 0 {
 		deny, once = "Skip", capitalize(card.Flashes[0].Operation)+" now"
 	}
-	covers := "Covers " + covered
+	covers, end := "Covers "+covered, "."
 	if q.ToolChange != "" {
-		covers = "Accepts the changed tool, and covers " + covered
+		end = ". It also accepts the changed tool."
 	}
 	all := []Offer{
 		{action.AnswerDeny, deny, "Nothing runs, and nothing is remembered."},
 		{action.AnswerOnce, once, "Covers this one call, with exactly these arguments."},
-		{action.AnswerSession, "Allow for this session", covers + ", until this session ends."},
-		{action.AnswerProject, "Always allow in this project", covers + ", in " + projects + "."},
-		{action.AnswerAlways, "Always allow", covers + ", from now on in " + card.Organization + "."},
+		{action.AnswerSession, "Allow for this session", covers + ", until this session ends" + end},
+		{action.AnswerProject, "Always allow in this project", covers + ", in " + projects + end},
+		{action.AnswerAlways, "Always allow", covers + ", from now on in " + card.Organization + end},
 	}
 	return slices.DeleteFunc(all, func(o Offer) bool { return !slices.Contains(answers, o.Answer) })
 }

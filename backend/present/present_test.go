@@ -121,6 +121,22 @@ func TestOrdinaryTextIsNotRedacted(t *testing.T) {
 	}
 }
 
+func TestALastingAnswerSaysWhatItRestsOnAndAccepts(t *testing.T) {
+	a := command("npm test")
+	part := &action.Part{Kind: action.KindCommand, Class: action.Write, Text: a.Command, Scripts: []action.Script{{Name: "test in package.json"}}}
+	q := &present.Question{
+		Action: &a, Subject: present.NewSubject(&a, evidence.Contents), Answers: []action.Answer{action.AnswerAlways},
+		Parts: []present.QuestionPart{{Part: part, Asks: true}},
+	}
+	if got := present.NewCard(q).Offers[0].Covers; !strings.Contains(got, "while its scripts are unchanged") {
+		t.Errorf("for a script: %s", got)
+	}
+	q.ToolChange = "-old\n+new"
+	if got := present.NewCard(q).Offers[0].Covers; !strings.Contains(got, "accepts the changed tool") {
+		t.Errorf("for a changed tool: %s", got)
+	}
+}
+
 func TestASecretAtTheCutDoesNotShow(t *testing.T) {
 	for limit := range 80 {
 		if got := present.RedactStart("git clone https://me:hunter2@host/"+strings.Repeat("x ", 500), limit); strings.Contains(got, ":h") {

@@ -13,7 +13,7 @@ func pattern(text string) func() *regexp.Regexp {
 
 var (
 	// environment matches a language's name for the environment, and the variable that is taken from it, if any.
-	environment = pattern(`(?:\bos\.environb?|\benviron|\b(?:process|Bun|Deno)\.env|[$%]_?ENV|\bENV(?:IRON)?|\bgetenv|\bGetenv|\bget_env|\bdotenv_values)\b(?:(?:\.get|\.fetch)?\s*[(\[{]\s*\\?["':]?([A-Za-z_]\w*)|\.([A-Z_]\w*|[a-z]+_\w+))?`)
+	environment = pattern(`(?:\bos\.environb?|\benviron|\b(?:process|Bun|Deno)\.env|[$%]_?ENV|\bENV(?:IRON)?|\bgetenv|\bGetenv|\bget_env|\bdotenv_values|log\((?:require\(.dotenv.\)|dotenv)\.config|\bconfig\(\)\.parsed)\b(?:(?:\.get|\.fetch)?\s*[(\[{]\s*\\?["':]?([A-Za-z_]\w*)|\.([A-Z_]\w*|[a-z]+_\w+))?`)
 	// appSetting matches a value that a framework keeps for the program, as in Django's settings.SECRET_KEY.
 	appSetting = pattern(`\b(?:settings|credentials|secrets)(?:\.dig\(:|\.|\[["':])(\w+)`)
 	// naming matches the start of a line that gives a name to what follows.
@@ -69,7 +69,7 @@ func Environment(code string) (names []string, whole bool) {
 			continue
 		}
 		for _, at := range appSetting().FindAllStringSubmatchIndex(line, maxFindings) {
-			if !onlyTests(line[:at[0]], line[at[1]:]) {
+			if rest := line[at[1]:]; !strings.HasPrefix(rest, "(") && !onlyTests(line[:at[0]], rest) {
 				show(strings.ToUpper(line[at[2]:at[3]]))
 			}
 		}

@@ -57,7 +57,7 @@ var (
 	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*", "ecosystem.config.*"}
 	taskFiles    = names{"*makefile", "*justfile"}
 	// shellSettings are scripts that are kept for their variables.
-	shellSettings = names{"env*.sh", "*env.sh", "*vars.sh", "*openrc.sh", "exports.sh"}
+	shellSettings = names{"env*.sh", "*env.sh", "*vars.sh", "*openrc.sh", "exports.sh", "*.fish"}
 	samplePlaces  = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, l10n, messages, lang, translations"})
 )
 

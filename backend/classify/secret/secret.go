@@ -71,19 +71,19 @@ func pattern(text string) func() *regexp.Regexp {
 
 var (
 	// setting covers name=value, "name": "value", <name>value, key="name" value="…" and 'NAME', 'value'.
-	setting = pattern(`(?:([\w.-]+)(?:\\?["']?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|(?:['"]|\b)[A-Z]+_[A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
+	setting = pattern(`(?:([\w.-]+)(?:\\?(?:["']\]?)?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|(?:['"]|\b)[A-Z]+_[A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
 	// unmistakable are a password in an address, and tokens whose issuers give them a prefix.
 	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|\bAKIA[A-Z0-9]{16}\b|hooks\.slack\.com/services/\w`)
 	kubernetesSecret = pattern(`(?ms)^kind: Secret\s.*^(?:stringD|d)ata:\s+\S+: +["']?[\w|]|^(?:stringD|d)ata:\s+\S+: +["']?\w.*^kind: Secret\s`)
 	placeholder      = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
-	// reference is a dependency's version, as for jsonwebtoken, or the next option, or says where a secret is kept.
-	reference = pattern(`^(?:(?:[\^=>]+v?\d+|v?\d{1,4}\.(?:\d{1,4}|[x*]))(?:\.(?:\d{1,4}|[x*]))*(?:-[a-z]+[\d.]*|\+\d+)?$|[a-z]+\.[\w.]+:[\w-]+:\d+\.\d|--[a-z]|(?:workspace|catalog|npm|jsr|file|link|arn|op|vault|ssm):)`)
+	// reference is a dependency's version, as for jsonwebtoken, the next option or a page, or says where a secret is kept.
+	reference = pattern(`^(?:(?:[\^=>]+v?\d+|v?\d{1,4}\.(?:\d{1,4}|[x*]))(?:\.(?:\d{1,4}|[x*]))*(?:-[a-z]+[\d.]*|\+\d+)?$|[a-z]+\.[\w.]+:[\w-]+:\d+\.\d|--[a-z]|[\w/-]+\.(?:md|rst|html)$|(?:workspace|catalog|npm|jsr|file|link|arn|op|vault|ssm):)`)
 	// bundlerLogin is a setting that is named for a gem server.
 	bundlerLogin = pattern(`(?m)^BUNDLE_\w+__\w+: "?[\w%-]+:[^\s/"]|^BUNDLE_\w+__(?:COM|ORG|IO|NET): "?[\w-]{16}`)
 )
 
 // wellKnown are passwords that are no secret.
-var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write required optional password123")
+var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write required optional password123 credentials")
 
 // KeyIn reports whether text holds a private key.
 func KeyIn(text string) bool {
