@@ -41,9 +41,9 @@ func TestASessionKeepsItsModeThroughOtherSessionsAndARestart(t *testing.T) {
 func TestARestartLoosensNoSession(t *testing.T) {
 	w := gatetest.New(t)
 	w.Must(w.Book.SetDefaultMode(action.ModePlan))
-	begin(w, "notes")
+	begin(w)
 	w.Must(w.Book.SetDefaultMode(action.ModeBypass))
-	req := w.Command("notes", "touch x")
+	req := w.Command("app", "touch x")
 	for range 2 {
 		w.Start()
 		w.Expect("refuse", req)
