@@ -104,7 +104,7 @@ func askerOf(e *Entry, isConnector func(string) bool) Asker {
 		asker.Quiet, asker.Page = "Set the tool's rule", "connectors/"+e.Connector
 	case !byMode:
 		asker.Quiet = "Always asks"
-	case e.Kind == string(action.KindCommand):
+	case slices.ContainsFunc(e.Parts.List(), func(p Part) bool { return p.Words != nil }):
 		asker.Quiet, asker.Page = "Add an Allow pattern", "settings/patterns"
 	case e.Kind == string(action.KindEdit):
 		asker.Label, asker.Quiet, asker.Page = "File edits", "Auto-approve them", "settings"

@@ -225,6 +225,7 @@ func (c *command) layer(argv []string) []string {
 	if c.touch(c.inner.origin, effect.Files, &effect) && (c.dynamic || c.globs) {
 		c.strays = true
 	}
+	c.openChanges(&effect)
 	if effect.Printed != nil {
 		c.printed = append(c.printed, printedFiles{c.inner.origin, effect.Printed, effect.Filter, effect.OnlyFiles})
 	}

@@ -223,3 +223,19 @@ func TestKeysAreThoseOfTheReleasedVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestGitAsksBeforeItShowsOrStagesASecret(t *testing.T) {
+	m := newRepository(t)
+	m.write("app/api/.env", "TOKEN=one")
+	m.write("app/.gitignore", ".env.local\n")
+	m.write("app/.env.local", "TOKEN=two")
+	m.expect(isPrivate,
+		[]string{"git add -A && git diff --cached", "git add .", "git add api", "cd src && git add --all", "git -C api add ."},
+		[]string{"git diff", "git add src", "git add -u", "git add -n .", "git status"})
+	m.git("add", "-A")
+	m.expect(isPrivate, nil, []string{"git diff", "git add -A"})
+	m.write("app/api/.env", "TOKEN=three")
+	m.expect(isPrivate,
+		[]string{"git diff", "git diff HEAD", "git diff --stat -p", "cd src; git diff", "git diff -- api", "git add -u"},
+		[]string{"git diff --stat", "git diff --name-only", "git diff src", "git diff --cached"})
+}

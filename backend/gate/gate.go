@@ -67,7 +67,6 @@ func New(opts Options) (*Gate, *Desk) {
 
 // Close ends every session and card, and gives the cards a moment to be logged.
 func (d *Desk) Close() {
-	d.g.keepStricterModes()
 	d.g.opts.Rules.Close()
 	defer d.g.points.close()
 	patience := time.After(2 * time.Second)

@@ -177,3 +177,17 @@ func BenchmarkDecide(b *testing.B) {
 		})
 	}
 }
+
+func TestADenyCoversAnOperationInAnySpelling(t *testing.T) {
+	spellings := []string{"deletePage", "delete_page", "delete-page", "DELETE_PAGE"}
+	for _, denied := range spellings {
+		rules := judge.NewRules([]judge.Rule{toolRule(judge.SourceUser, judge.Deny, "*/"+denied)})
+		for _, operation := range append(spellings, "deletePages") {
+			part := action.Part{Kind: action.KindTool, Class: action.Write, Connector: "wiki", Tool: "execute", Operations: []string{operation}}
+			d := judge.Decide(&judge.Case{Mode: action.ModeBypass, Parts: []judge.Part{{Part: part}}}, &judge.Snapshot{Who: me, Rules: rules})
+			if (d.Verdict == action.Refuse) != (operation != "deletePages") {
+				t.Errorf("Deny %s, for %s: %s", denied, operation, d.Verdict)
+			}
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/verb"
 )
 
 // allows reports whether an Allow covers the whole part. It is strict where
@@ -58,7 +59,11 @@ func toolNames(p *action.Part) (names []string) {
 	for _, connector := range connectors {
 		names = append(names, connector+"/"+p.Tool)
 		for _, operation := range p.Operations {
-			names = append(names, connector+"/"+operation)
+			// A dispatcher may take deletePage, delete_page or delete-page.
+			words := verb.Split(operation)
+			for _, spelling := range []string{operation, strings.Join(words, ""), strings.Join(words, "_"), strings.Join(words, "-")} {
+				names = append(names, connector+"/"+spelling)
+			}
 		}
 	}
 	return names

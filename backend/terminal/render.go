@@ -43,6 +43,9 @@ func renderCard(card *present.Card) string {
 	for _, f := range s.Fields {
 		field(f.Label, f.Value)
 	}
+	if !slices.ContainsFunc(s.Fields, func(f present.Field) bool { return f.Label == "Folder" }) {
+		field("Folder", card.Folder)
+	}
 	for _, part := range card.Parts {
 		if part.Asks {
 			field("Needs your answer", part.Text)
@@ -105,7 +108,7 @@ func renderFindings(card *present.Card, printedTitle string, width int) (lines [
 	if name != "" {
 		name = "“" + name + "”"
 	}
-	if session := facts(name, card.Branch, card.Folder); session != "" {
+	if session := facts(name, card.Branch); session != "" {
 		add(faint, session)
 	}
 	if e := card.Evidence; e != nil && e.Warns {

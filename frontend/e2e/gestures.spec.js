@@ -132,14 +132,15 @@ test("the cards are one tab stop, and arrows move between them", async ({ page, 
 
 test("moving through the modes saves none, until one is picked", async ({ page, machine }) => {
   await machine.command("ls");
-  await goTo(page, "Settings");
-  const mode = (name) => page.getByRole("radio", { name });
-  await expect(mode("Ask before changes")).toBeChecked();
+  await goTo(page, "Sessions");
   await button(page, /^Mode of Claude Code/).focus();
   for (const key of ["Enter", "ArrowDown", "ArrowDown", "Escape"]) await page.keyboard.press(key);
   await expect(button(page, "Mode of Claude Code: Ask before changes")).toBeFocused();
+  await goTo(page, "Settings");
+  const mode = (name) => page.getByRole("radio", { name });
+  await expect(mode("Ask before changes")).toBeChecked();
   await mode("Ask before changes").focus();
-  for (const key of ["ArrowDown", "ArrowDown", "Escape", "ArrowDown"]) await page.keyboard.press(key);
+  for (const key of ["ArrowDown", "Escape", "ArrowUp", "ArrowUp", "ArrowUp"]) await page.keyboard.press(key);
   await expect(mode(/^Plan/)).toBeFocused();
   expect(await page.evaluate(() => window.go.desktop.Settings.DefaultMode())).toBe("manual");
   await page.keyboard.press("Space");

@@ -60,7 +60,7 @@ test("a Deny published on one data folder binds a member on another, over Always
     const first = theirs.command("npm publish");
     await button(member, "Always allow").click();
     await first;
-    await goTo(member, "Settings");
+    await goTo(member, "Sessions");
     await pick(member, "Mode of Claude Code", "Don't ask");
     await button(member, "Turn on").click();
     await expect(button(member, "Mode of Claude Code: Don't ask")).toBeVisible();

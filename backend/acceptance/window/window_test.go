@@ -115,7 +115,7 @@ func TestNotificationsAndTheTray(t *testing.T) {
 	rig.Contains(t, d.Output("dunstctl", "history"), "&lt;b&gt;&amp;")
 
 	t.Log("a destructive action cannot be allowed from there")
-	remove := d.Byleave("run", "--", "rm", "<b>&")
+	remove := d.Byleave("run", "--", "rm", "notes.txt")
 	if offered := d.pick("Deny"); strings.Contains(strings.ToLower(offered), "allow") {
 		t.Errorf("the notification offers:\n%s", offered)
 	}

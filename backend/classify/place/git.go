@@ -49,7 +49,9 @@ func (f *Finder) LacksBranch(dir, branch string) bool {
 // index holds the sorted paths that git tracks, if they could be read.
 type index struct {
 	paths []string
-	known bool
+	// stamps holds, for each, the bytes in which git notes its times and size.
+	stamps []string
+	known  bool
 }
 
 // Untracked reports whether a resolved path is in a repository that surely tracks nothing at or below it.
@@ -103,7 +105,7 @@ func parseIndex(content []byte) index {
 	if len(content) < header || string(content[:7]) != "DIRC\x00\x00\x00" || content[7] != 2 && content[7] != 3 {
 		return index{}
 	}
-	var paths []string
+	var paths, stamps []string
 	rest := string(content[header:])
 	for range binary.BigEndian.Uint32(content[8:]) {
 		start := fixedFields
@@ -115,7 +117,7 @@ func parseIndex(content []byte) index {
 		if name == "" || size > len(rest) {
 			return index{}
 		}
-		paths, rest = append(paths, name), rest[size:]
+		paths, stamps, rest = append(paths, name), append(stamps, rest[:fixedFields]), rest[size:]
 	}
-	return index{paths, true}
+	return index{paths, stamps, true}
 }

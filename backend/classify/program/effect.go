@@ -74,6 +74,8 @@ type Effect struct {
 	Why, Guarded, Outward, Reveals string
 	// LooksOutside is set for a read that asks a service or uses credentials.
 	LooksOutside bool
+	// OpensChanged is set if it opens the tracked files that differ from git's index, and OpensNew if also untracked ones.
+	OpensChanged, OpensNew bool
 	// Variables are those whose values it takes from the environment and may print.
 	Variables []string
 	// Shows is set when its work is to put out or save what it is given, whatever its options make of its class.

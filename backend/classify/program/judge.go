@@ -214,6 +214,12 @@ func (j *judgement) noteFilter() {
 	has := func(t trait) bool { return j.rule.traits&t != 0 }
 	j.Filter.PathGlobs, j.Filter.Follows = has(pathGlobs), has(follows)
 	j.Filter.Ignores, j.Filter.Tracked = has(ignores) && !has(unignores), has(tracked) && !has(unignores)
+	passed := func(names string) bool {
+		return slices.ContainsFunc(j.options, func(o given) bool { return slices.Contains(strings.Fields(names), o.name) })
+	}
+	summarizes := passed("--stat --numstat --shortstat --dirstat --summary --compact-summary --raw") && !passed("-p -u -U --patch --unified --patch-with-stat")
+	j.OpensChanged = has(diffs) && !summarizes && !passed("--name-only --name-status --quiet --cached --staged --no-index") || has(stages) && !passed("-n --dry-run")
+	j.OpensNew = j.OpensChanged && has(stages) && !passed("-u --update")
 	if has(shallow) && !has(deep) {
 		j.Filter.Depth = 1
 	}

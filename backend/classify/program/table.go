@@ -107,6 +107,8 @@ const (
 	roams
 	shows
 	traces
+	diffs
+	stages
 )
 
 var traitNames = map[string]trait{
@@ -115,6 +117,7 @@ var traitNames = map[string]trait{
 	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact, "keeps": keeps,
 	"removes": removes, "empties": empties, "lists": lists, "relays": relays, "gitsettings": gitSettings, "pathglobs": pathGlobs,
 	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow, "roams": roams, "shows": shows, "traces": traces,
+	"diffs": diffs, "stages": stages,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.
