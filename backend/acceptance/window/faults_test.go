@@ -28,7 +28,7 @@ func TestAThousandCardsLeaveTheWindowUsable(t *testing.T) {
 		_, err = fmt.Fprintf(conn, `{"op":"ask","caller":{"agent":"Codex","folder":%q},"action":{"kind":"command","cwd":%[1]q,"command":"make %d"}}`+"\n", d.Project, i)
 		rig.Must(t, err)
 	}
-	d.tray("1000 requests waiting")
+	d.tray("1,000 requests waiting")
 	d.awaitNotifications("4") // the first three, and one for the rest
 	d.Byleave("run", "--", "ls").Exits(0)
 	d.press("Deny")
