@@ -55,10 +55,8 @@ type terms struct {
 	// elsewhere is then the one that it replaced.
 	open      bool
 	elsewhere action.Mode
-	// stored is set once the store holds the mode of an outside session.
-	stored  bool
-	routine *judge.Routine
-	allowed map[judge.Digest]bool
+	routine   *judge.Routine
+	allowed   map[judge.Digest]bool
 	// tools holds the connector and tool of each answer that is for one.
 	tools map[judge.Digest][2]string
 }

@@ -30,6 +30,7 @@ var (
 		"*.p12", "*.pfx", "*.p8", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab", "*.ovpn",
 		"credentials.json", ".credentials.json", "client_secret*.json", "secrets.toml", ".vault_pass*", ".vault-pass*",
 		"application_default_credentials.json", "kubeconfig", "*.kubeconfig", "*.tfstate", "*.tfstate.backup",
+		"*accesskeys.csv", "*credentials.csv", "rootkey.csv", "token.pickle", "credentials.sbt", "*.secret.exs",
 		"byleave.db*",
 	}
 	publicNames = names{
@@ -51,10 +52,13 @@ var (
 		.git/config, .config/git/config, .bundle/config, .cargo/config.toml, .aws/config, .ssh/config, .docker/config.json, .dbt/profiles.yml`})
 
 	codeFormats     = verb.NewSet(".go .py .js .mjs .cjs .jsx .ts .tsx .rb .rs .java .kt .c .h .cpp .cs .swift .html .css .rst .pyc .tf")
-	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .token .pass .password .creds .cnf .bak .local .hcl .http .har")
+	settingsFormats = verb.NewSet(".json .jsonc .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist .txt .token .pass .password .creds .cnf .bak .local .hcl .http .har .service .xcconfig")
 	// codeSettings are source files that are kept for secrets, and samplePlaces hold files that only look as if they had some.
-	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*"}
-	samplePlaces = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, lang, translations"})
+	codeSettings = names{"secret*", "credentials*", "local_settings.*", "*_secrets.*", "*.local.*", "keys.*", "ecosystem.config.*"}
+	taskFiles    = names{"*makefile", "*justfile"}
+	// shellSettings are scripts that are kept for their variables.
+	shellSettings = names{"env*.sh", "*env.sh", "*vars.sh", "*openrc.sh", "exports.sh", "*.fish"}
+	samplePlaces  = newPatterns(map[string]string{"samples": "test, tests, testdata, fixtures, __fixtures__, __tests__, spec, examples, docs, locales, locale, i18n, l10n, messages, lang, translations"})
 )
 
 // privatePlaces are private with everything below them.
@@ -70,7 +74,8 @@ var privatePlaces = newPatterns(map[string]string{
 		.m2/settings-security.xml, .composer/auth.json, .config/composer/auth.json,
 		.mylogin.cnf, .pg_service.conf, .dockercfg, .htpasswd, .kaggle,
 		.huggingface/token, .pulumi/credentials.json, .config/heroku, .config/ngrok, .ngrok2, .railway/config.json, .supabase/access-token, com.vercel.cli/auth.json,
-		.config/.wrangler, .snowsql/config, .mc/config.json, .config/argocd, .config/helm/registry, run/secrets, .secrets, .microsoft/usersecrets, .byleave/secrets`,
+		.config/.wrangler, .snowsql/config, .mc/config.json, .config/argocd, .config/helm/registry, run/secrets, .secrets, .microsoft/usersecrets, .byleave/secrets,
+		playwright/.auth`,
 	"browser profiles": `.mozilla, .thunderbird, .config/google-chrome, .config/chromium, .config/bravesoftware, .config/microsoft-edge,
 		.config/vivaldi, .config/opera, snap/chromium, .librewolf, .config/google-chrome-beta, .config/google-chrome-unstable,
 		com.google.chrome, org.chromium.chromium, com.brave.browser, application support/google/chrome, application support/chromium,
@@ -118,7 +123,7 @@ func suspect(name string) suspicion {
 		found = unlessCertificate
 	case settingsNames.match(base):
 		found = ifSet
-	case format != "" && format != base && format != ".asc" && !settingsFormats.Has(format),
+	case format != "" && format != base && format != ".asc" && !settingsFormats.Has(format) && !shellSettings.match(base),
 		isInstalled(name), strings.Contains(name, "/.git/"):
 	case samplePlaces.find(name, false) != "":
 		found = ifKey
@@ -169,6 +174,9 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 		content, _ := f.ReadFile(file, largestKey)
 		f.guesses += 1 + len(content)>>10
 		text := string(content)
+		if taskFiles.match(fold(filepath.Base(file))) {
+			text = withoutRules(text)
+		}
 		// Source code and fixtures mention the marks of a key too.
 		isKey := strings.HasPrefix(text, "-----BEGIN") || strings.HasPrefix(text, "# created:") || strings.Contains(text, `"private_key"`)
 		return isKey && secret.KeyIn(text) || level == ifPlain && (secret.PlainlyIn(text) || secret.Bare(filepath.Base(file), text))
@@ -182,4 +190,11 @@ func (f *Finder) holdsSecret(file string, level suspicion) bool {
 		return !whole || secret.KeyIn(text) || text != "" && (!strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "Static key"))
 	}
 	return !whole || strings.Contains(text, "\x00") || secret.In(text) || secret.Bare(filepath.Base(file), text)
+}
+
+// withoutRules drops a task file's lines such as "rotate-secret: build", which only look like settings.
+func withoutRules(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.Contains(line, ":") && !strings.Contains(line, "=") && line == strings.TrimLeft(line, " \t")
+	}), "\n")
 }

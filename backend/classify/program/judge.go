@@ -174,6 +174,7 @@ func (j *judgement) finish() {
 		j.Input = j.rule.input
 	}
 	j.Numeric = j.rule.traits&numeric != 0 && j.Class == action.Read && j.Files == nil
+	j.Roams = j.Roams || j.rule.traits&roams != 0
 	j.Keeps = j.rule.traits&keeps != 0
 	j.Empties = j.Empties || j.rule.traits&empties != 0
 	j.ShowsGitSettings = j.rule.traits&gitSettings != 0 && (len(j.operands) == 0 || j.names[0] == "remote" || j.has("--get-regexp", "--regexp") || strings.HasSuffix(j.operands[0], "url"))
@@ -213,6 +214,12 @@ func (j *judgement) noteFilter() {
 	has := func(t trait) bool { return j.rule.traits&t != 0 }
 	j.Filter.PathGlobs, j.Filter.Follows = has(pathGlobs), has(follows)
 	j.Filter.Ignores, j.Filter.Tracked = has(ignores) && !has(unignores), has(tracked) && !has(unignores)
+	passed := func(names string) bool {
+		return slices.ContainsFunc(j.options, func(o given) bool { return slices.Contains(strings.Fields(names), o.name) })
+	}
+	summarizes := passed("--stat --numstat --shortstat --dirstat --summary --compact-summary --raw") && !passed("-p -u -U --patch --unified --patch-with-stat")
+	j.OpensChanged = has(diffs) && !summarizes && !passed("--name-only --name-status --quiet --cached --staged --no-index") || has(stages) && !passed("-n --dry-run")
+	j.OpensNew = j.OpensChanged && has(stages) && !passed("-u --update")
 	if has(shallow) && !has(deep) {
 		j.Filter.Depth = 1
 	}
