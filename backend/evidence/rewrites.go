@@ -11,14 +11,25 @@ import (
 	"byleave/backend/classify/place"
 )
 
-// Rewritten foresees the tracked files that a part would have git rewrite, by their paths from the top of its worktree.
+// gitRecords are the parts of git's own data that some commands cannot do without changing.
+var gitRecords = map[string]string{
+	"worktree add": ".git/worktrees", "worktree move": ".git/worktrees", "worktree remove": ".git/worktrees", "worktree prune": ".git/worktrees",
+	"submodule add": ".git/modules", "submodule update": ".git/modules", "submodule init": ".git/config", "submodule sync": ".git/config",
+}
+
+// Rewritten foresees the files that a part would have git rewrite, by their paths from the top of its worktree.
 // It goes by the repository as it is now, and returns nothing where it cannot tell.
 func Rewritten(ctx context.Context, p *action.Part, home, checkout string) (top string, names []string) {
 	c := readGit(p)
-	if c == nil || c.obstacle != "" || !c.rewrites() {
+	if c == nil || c.obstacle != "" {
 		return "", nil
 	}
 	if _, top = (&place.Finder{Home: home}).Repository(c.folder); top == "" {
+		return "", nil
+	}
+	if records := gitRecords[c.verb+" "+nth(c.operands, 0)]; records != "" {
+		return top, []string{records}
+	} else if !c.rewrites() {
 		return "", nil
 	}
 	r, err := openRepository(ctx, top, checkout)

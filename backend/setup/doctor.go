@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -44,6 +45,8 @@ type Status struct {
 	// HeardAt is when it last asked, in Unix milliseconds, or 0.
 	HeardAt  int64     `json:"heardAt"`
 	Problems []Problem `json:"problems"`
+	// ContainedProblem is what its wiring lacks that only the mode Contained needs.
+	ContainedProblem *Problem `json:"containedProblem,omitempty"`
 }
 
 // Problem is something that keeps the gate from an agent's calls.
@@ -110,6 +113,9 @@ func (m *Installation) Check(id, folder string) Status {
 	d := m.newDraft(t)
 	programs := d.wiredPrograms()
 	s.Wired = d.isWired(programs)
+	if s.Wired {
+		s.ContainedProblem = d.checkPrompts()
+	}
 	d.wire()
 	d.moveServers(nil)
 	s.OwnServers = len(slices.DeleteFunc(d.servers, func(s Server) bool { return s.Obstacle != "" }))
@@ -179,6 +185,22 @@ func (d *draft) checkWiring(programs []string) (problems []Problem) {
 		problems = append(problems, Problem{lack, fmt.Sprintf("Run `byleave setup %s`.", d.id), true})
 	}
 	return problems
+}
+
+// checkPrompts finds wiring that does not hear of the agent's requests to leave its own sandbox.
+func (d *draft) checkPrompts() *Problem {
+	if d.hook != agent.Claude && d.hook != agent.Codex {
+		return nil
+	}
+	for _, h := range d.hooks() {
+		wired := func(p hookPlace) bool {
+			return document.Same(d.settings(d.hookFile).Get(path{"hooks", h.event, strconv.Itoa(p.group)}), h.group())
+		}
+		if h.event == "PermissionRequest" && !slices.ContainsFunc(d.findHooks(h.event), wired) {
+			return &Problem{"Its PermissionRequest hook is missing or was changed, so leaving its own sandbox takes its prompt as well as a card.", fmt.Sprintf("Run `byleave setup %s`.", d.id), true}
+		}
+	}
+	return nil
 }
 
 // checkDialect finds a hook file that Byleave can read and the agent cannot. Claude Code and Codex then run without it.

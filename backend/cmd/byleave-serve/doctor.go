@@ -44,6 +44,9 @@ func printReport(report setup.Report) {
 		if a.Installed {
 			fmt.Printf("%-15s %s\n", a.Name, stateOf(a))
 			printProblems(a.Problems)
+			if p := a.ContainedProblem; p != nil {
+				fmt.Printf("  In Contained: %s\n           Fix: %s\n", p.Text, p.Fix)
+			}
 		}
 	}
 	if len(report.Problems) > 0 {

@@ -145,7 +145,7 @@ func (f *Fence) replaceable(e Entry, area Area) bool {
 func (f *Fence) Unwatched(folder string) bool {
 	area := f.At(folder)
 	holds := func(path string) bool { return place.Within(path, folder) }
-	return area.Zone == Project && isInstalled(folder, area) && len(f.Barred) == 0 && !slices.ContainsFunc(f.OnPath, holds) &&
+	return area.Zone == Project && isInstalled(folder, area) && !inGitData(folder) && len(f.Barred) == 0 && !slices.ContainsFunc(f.OnPath, holds) &&
 		!slices.ContainsFunc(f.aliases, func(a alias) bool { return holds(a.target) })
 }
 
@@ -183,7 +183,7 @@ func (f *Fence) guarded(e Entry, area Area) bool {
 	}
 	spellings := f.spellings(e.Resolved)
 	// Git runs the settings of a repository inside the project's, wherever that lies.
-	nested := area.Zone == Project && strings.Contains(strings.ToLower(e.Resolved)+"/", "/.git/")
+	nested := area.Zone == Project && inGitData(e.Resolved)
 	if !nested && len(spellings) == 0 && (area.Zone == Project && isInstalled(e.Resolved, area) || e.Ours && isScratch(e.Resolved, area)) {
 		return false
 	}
@@ -221,6 +221,8 @@ func asMainRepository(path string) string {
 	}
 	return otherRepository().ReplaceAllString(path, "/.git/$1$2")
 }
+
+func inGitData(path string) bool { return strings.Contains(strings.ToLower(path)+"/", "/.git/") }
 
 func isInstalled(path string, area Area) bool {
 	inside := path[len(area.Path):]

@@ -28,11 +28,11 @@ func FirstKept(home, dataDir, top string, names []string) (name, why string) {
 func (f *Fence) workFolder(e Entry, name string) string {
 	folder, named := strings.CutSuffix(e.Resolved, "/.git"+name)
 	area := f.At(folder)
-	if !named || area.Zone != Project || e.Given != e.Resolved || f.barred(e.Path) || len(f.spellings(e.Resolved)) > 0 || place.Within(folder, f.GitData) {
+	if !named || area.Zone != Project || e.Given != e.Resolved || f.barred(e.Path) || len(f.spellings(e.Resolved)) > 0 {
 		return ""
 	}
 	beside := filepath.Join(folder, "#")
-	if strings.Contains(strings.ToLower(beside), "/.git/") || f.guarded(Entry{Path: action.Path{Given: beside, Resolved: beside}}, area) {
+	if inGitData(folder) || f.guarded(Entry{Path: action.Path{Given: beside, Resolved: beside}}, area) {
 		return ""
 	}
 	return folder
