@@ -27,6 +27,8 @@ type finding struct {
 	origin judge.Place
 	fault  error
 	blind  bool
+	// foreseen is set once its parts have been through [request.guardRewrites].
+	foreseen bool
 	// stakes need restore points. uncovered says why those would lack a file that the request replaces.
 	stakes    []stake
 	uncovered string

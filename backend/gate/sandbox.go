@@ -65,11 +65,9 @@ func (r *request) judge(snapshot *judge.Snapshot) judge.Decision {
 		return decision
 	}
 	if r.sandbox == nil {
-		if r.sandbox = new(r.findSandbox()); r.sandbox.Ready && r.guardRewrites() {
-			return judge.Decide(&r.facts, snapshot)
-		}
+		r.sandbox = new(r.findSandbox())
 	}
-	if r.facts.Sandbox = *r.sandbox; r.sandbox.Ready {
+	if r.facts.Sandbox = *r.sandbox; r.sandbox.Ready && !r.guardRewrites() {
 		return decision
 	}
 	return judge.Decide(&r.facts, snapshot)
@@ -78,9 +76,10 @@ func (r *request) judge(snapshot *judge.Snapshot) judge.Decision {
 // guardRewrites marks a part that would have git rewrite a file that the sandbox keeps as it is.
 // Stopped there, git goes on without that file, and leaves the worktree between two commits.
 func (r *request) guardRewrites() (found bool) {
-	if r.finding.blind {
+	if r.finding.blind || r.finding.foreseen {
 		return false
 	}
+	r.finding.foreseen = true
 	ctx, cancel := context.WithTimeout(r.session.life, foresight)
 	defer cancel()
 	for i := range r.finding.parts {

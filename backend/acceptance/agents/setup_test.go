@@ -177,6 +177,16 @@ func TestTheDoctorNamesEachProblemAndItsFix(t *testing.T) {
 		m.Write(file, good)
 	}
 
+	for id, file := range map[string]string{"claude": m.inHome(".claude/settings.json"), "codex": m.inHome(".codex/hooks.json")} {
+		good := m.read(file)
+		m.Write(file, strings.Replace(good, "PermissionRequest", "Stop", 1))
+		rig.Contains(t, m.Byleave("doctor").Exits(0).Stdout(), "In Contained: Its PermissionRequest hook is missing", "byleave setup "+id)
+		m.Write(file, good)
+	}
+	if said := m.Byleave("doctor").Exits(0).Stdout(); strings.Contains(said, "In Contained:") {
+		t.Errorf("whole wiring is reported:\n%s", said)
+	}
+
 	m.Write(".claude/settings.local.json", `{"disableAllHooks": true}`)
 	m.Write(".codex/config.toml", "[features]\nhooks = false\n")
 	m.Write(".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`)

@@ -1,6 +1,7 @@
 package contained
 
 import (
+	"strings"
 	"testing"
 
 	"byleave/backend/acceptance/rig"
@@ -25,7 +26,7 @@ func TestGitAsksBeforeItWouldRewriteAFileThatTheSandboxKeeps(t *testing.T) {
 			rig.Contains(t, m.Byleave("check", "--json", "--", command).Exits(0).Stdout(), `"verdict":"ask"`, "has git change "+file)
 		}
 	}
-	asks(".mcp.json", "git checkout guarded", "git switch -c new guarded", "git merge --no-ff guarded", "git rebase guarded", "git cherry-pick guarded", "git reset --hard guarded")
+	asks(".mcp.json", "git checkout guarded", "git switch -c new guarded", "git merge --no-ff guarded", "git rebase guarded", "git cherry-pick guarded")
 	asks(".env.test", "git status && git switch private")
 	asks(".git/worktrees", "git worktree add .worktrees/x")
 	for _, command := range []string{"git checkout plain", "git checkout -b new", "git rebase plain", "git stash"} {
@@ -36,7 +37,12 @@ func TestGitAsksBeforeItWouldRewriteAFileThatTheSandboxKeeps(t *testing.T) {
 	switching.Exits(0)
 	m.Holds(".mcp.json", "second\n")
 	m.Write(".mcp.json", "third\n")
-	asks(".mcp.json", "git stash", "git restore .", "git checkout -- .", "git checkout -")
+	asks(".mcp.json", "git stash", "git checkout -")
+	for _, command := range []string{"git reset --hard", "git restore .", "git checkout -- ."} {
+		if said := m.Byleave("check", "--json", "--", command).Exits(0).Stdout(); strings.Contains(said, `"contained":true`) {
+			t.Errorf("%s would fail in the sandbox: %s", command, said)
+		}
+	}
 }
 
 func TestAWorktreeThatIsAddedLaterCanBeChanged(t *testing.T) {
