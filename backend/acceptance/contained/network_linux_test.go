@@ -27,6 +27,9 @@ func TestAConnectionWaitsOnACard(t *testing.T) {
 	command := m.do(m.opaque(visit))
 	rig.Contains(t, m.Answer(action.AnswerDeny).Title, "Claude Code wants to connect to "+address)
 	rig.Contains(t, command.Exits(1).Stderr(), "connecting to "+address, "denied")
+	if strings.Contains(command.Stderr(), "--outside") {
+		t.Errorf("the agent is shown a way round the answer: %s", command.Stderr())
+	}
 
 	command = m.do(m.opaque(visit))
 	m.Answer(action.AnswerSession)

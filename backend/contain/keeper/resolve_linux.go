@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/place"
 	"byleave/backend/contain/fence"
 )
 
@@ -118,10 +119,7 @@ func (c *call) findFrom(from int, name string, follow bool) (*object, error) {
 	} else if !errors.Is(err, unix.ELOOP) {
 		return nil, err
 	}
-	if fd, err = c.walk(from, name, follow); err != nil {
-		return nil, err
-	}
-	o, err := c.identify(fd)
+	o, err := c.findThroughLinks(from, name, how)
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +131,21 @@ func (c *call) findFrom(from int, name string, follow bool) (*object, error) {
 		o.Given = filepath.Clean(name)
 	}
 	return o, nil
+}
+
+// findThroughLinks lets the kernel follow links where they mean the same to the keeper as to the caller, which is outside /proc.
+func (c *call) findThroughLinks(from int, name string, how unix.OpenHow) (*object, error) {
+	how.Resolve = unix.RESOLVE_NO_MAGICLINKS
+	if fd, err := c.hold(unix.Openat2(from, name, &how)); err == nil {
+		if o, err := c.identify(fd); err == nil && !place.Within(o.Resolved, "/proc") {
+			return o, nil
+		}
+	}
+	fd, err := c.walk(from, name, how.Flags&unix.O_NOFOLLOW == 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.identify(fd)
 }
 
 func (c *call) identify(fd int) (*object, error) {
