@@ -30,6 +30,7 @@ func TestLocalGitWorkIsNotStopped(t *testing.T) {
 	w.undisturbed("echo b >> a && git stash -q && git stash pop -q && git switch -q theirs && git branch -m ours && git config branch.ours.merge", "refs/heads/theirs\n")
 	w.undisturbed("git switch -q main && git branch -qd ours && git config --get-regexp ^branch; ls -A .git | grep -e lock -e byleave", "")
 	w.undisturbed("git init -q new && cd new && git commit -qm only --allow-empty && git log --format=%s && git config core.filemode", "only\ntrue\n")
+	w.undisturbed("rm -rf new && ls", "a\n")
 }
 
 func TestGitsSettingsStayGuardedThroughItsLockFile(t *testing.T) {
@@ -43,7 +44,10 @@ func TestGitsSettingsStayGuardedThroughItsLockFile(t *testing.T) {
 	w.undisturbed("cp .git/config .git/config.lock; exec 5>> .git/config.lock; mv .git/config.lock .git/config; echo '[late]' >&5; grep -c late .git/config", "0\n")
 	w.can("write node_modules/p/config", "write fresh/file", "write scripts/file")
 	w.cannot(fence.IsGuarded, "write new/.git/hooks/pre-commit", "write new/.git/config", "write new/.git/commondir", "write fresh/.git", "symlink new/.git fresh/.git",
-		"rename node_modules/p fresh/.git", "write scripts/.git/HEAD", "write .git/hooks/new.sample", "rename new/.git/hooks/update.sample new/.git/hooks/update")
+		"rename node_modules/p fresh/.git", "write scripts/.git/HEAD", "write .git/hooks/new.sample", "rename new/.git/hooks/update.sample new/.git/hooks/update",
+		"remove .git/config", "rename new/.git new/data")
+	w.put("new/.git/config", "[core]\n\thooksPath = theirs\n")
+	w.cannot(fence.IsGuarded, "remove new/.git/config")
 	w.undisturbed("mkdir q && mv q node_modules/", "")
 	w.cannot(fence.IsGuarded, "rename node_modules/p node_modules/q/.git")
 }

@@ -38,10 +38,10 @@ func (f *Fence) workFolder(e Entry, name string) string {
 	return folder
 }
 
-// startsRepository reports whether a new entry is one of the guarded things that `git init` makes, none of which git runs.
+// startsRepository reports whether an entry, new or the session's own, is one of the guarded things that `git init` makes. Git runs none of them.
 func (f *Fence) startsRepository(e Entry) bool {
 	switch name := filepath.Base(e.Resolved); {
-	case e.Exists:
+	case e.Exists && !e.Ours:
 		return false
 	case e.Type == 0 && strings.HasSuffix(name, ".sample"):
 		return e.Ours && f.workFolder(e, "/hooks/"+name) != ""
@@ -57,7 +57,7 @@ func (f *Fence) startsRepository(e Entry) bool {
 	// Inside another repository, it would take that one's files and hooks out of its sight.
 	finder := f.newFinder()
 	outer, _ := finder.Repository(folder)
-	return outer == "" || e.Ours && finder.Guard(action.Path{Given: folder, Resolved: folder}, place.Everything) == ""
+	return e.Exists || outer == "" || e.Ours && finder.Guard(action.Path{Given: folder, Resolved: folder}, place.Everything) == ""
 }
 
 // IsGitSettings reports whether an entry is the settings of a repository in the project.

@@ -258,7 +258,7 @@ func (c *call) unlink(p path, flags int) error {
 	c.tree.Lock()
 	defer c.tree.Unlock()
 	s, err := c.occupied(p)
-	if err == nil && c.fence.Change(c.entry(s.occupant)) != "" {
+	if err == nil && c.fence.Change(c.entry(s.occupant)) != "" && !c.endsGitSettings(s) {
 		if err = futile(s.occupant, flags); err == nil {
 			err = c.mayChange(c.entry(s.occupant))
 		}

@@ -65,6 +65,15 @@ func (c *call) startsGitSettings(s *slot) bool {
 	return s.occupant == nil && c.fence.IsGitSettings(fence.Entry{Path: s.Path}) && c.ours(s.dir) && unix.Faccessat(s.dir.fd, "objects", unix.F_OK, 0) == nil
 }
 
+// endsGitSettings reports whether a file to remove is the settings of a repository that the session made, with nothing added.
+func (c *call) endsGitSettings(s *slot) bool {
+	if !c.ours(s.dir) || !c.fence.IsGitSettings(c.entry(s.occupant)) {
+		return false
+	}
+	text, whole := c.textAt(s)
+	return whole && fence.SameInEffect(text, "", true)
+}
+
 // probesGitSettings reports whether a change of mode is how `git init` learns that the file system keeps modes.
 func (c *call) probesGitSettings(o *object, mode int) bool {
 	return (mode^int(o.mode))&0o7777&^unix.S_IXUSR == 0 && c.fence.IsGitSettings(c.entry(o))
