@@ -73,6 +73,8 @@ const (
 	Passes
 	// Prompts says that the agent is about to show its own prompt for a call.
 	Prompts
+	// Rests is the end of a turn: the agent waits for the person.
+	Rests
 	// Ends is the end of the session.
 	Ends
 )

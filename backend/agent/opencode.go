@@ -18,6 +18,10 @@ func (t *toolCall) readOpenCode(payload object) {
 		t.Event = Ends
 		return
 	}
+	if optional[bool](t, payload, "idle") {
+		t.Event = Rests
+		return
+	}
 	t.setTool(optional[string](t, input, "tool"), t.object("output", payload["output"])["args"])
 	switch t.tool {
 	case "bash":

@@ -138,7 +138,10 @@ func (t *toolCall) readCommandHook(payload object) {
 	case "sessionend":
 		t.Event = Ends
 		return
-	case "sessionstart", "userpromptsubmit", "posttooluse", "aftertool", "notification", "stop", "subagentstop":
+	case "stop", "afteragent":
+		t.Event = Rests
+		return
+	case "sessionstart", "userpromptsubmit", "posttooluse", "aftertool", "notification", "subagentstop":
 		t.Event = Passes
 		return
 	default:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"byleave/backend/action"
+	"byleave/backend/undo"
 )
 
 const (
@@ -14,12 +15,16 @@ const (
 	endPatience = time.Second
 	// editTime is when an edit that an agent makes itself is looked for.
 	editTime = 2 * time.Second
+	// longestTurn bounds the points that are remembered for an agent which never says that its turn is over.
+	longestTurn = 256
 )
 
 // unfinished holds the points of a session's actions whose end nobody will report.
 type unfinished struct {
 	mu   sync.Mutex
 	kept []kept
+	// turn has those that may still be open when the turn ends: presuming closes none whose action changed nothing.
+	turn []kept
 	// warmed is set once the session's project has begun to be saved.
 	warmed bool
 }
@@ -31,21 +36,23 @@ func (u *unfinished) take() (all []kept) {
 	return all
 }
 
-// end closes a point. If that fails, it is only less certain who changed what.
+// end closes the point of an action that has just ended.
 func (k kept) end() {
-	if k.id != 0 {
-		ctx, cancel := context.WithTimeout(context.Background(), longestKeep)
-		defer cancel()
-		_, _ = k.points.End(ctx, k.id)
-	}
+	k.closeWith(func(p *undo.Project, ctx context.Context, id undo.ID) error {
+		_, err := p.End(ctx, id)
+		return err
+	})
 }
 
 // presumeEnd closes a point if its action has been seen to change anything.
-func (k kept) presumeEnd() {
+func (k kept) presumeEnd() { k.closeWith((*undo.Project).PresumeEnd) }
+
+// closeWith closes a point. If that fails, it is only less certain who changed what.
+func (k kept) closeWith(how func(*undo.Project, context.Context, undo.ID) error) {
 	if k.id != 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), longestKeep)
 		defer cancel()
-		_ = k.points.PresumeEnd(ctx, k.id) // as in end
+		_ = how(k.points, ctx, k.id)
 	}
 }
 
@@ -57,6 +64,24 @@ func (g *Gate) Finished(allowed Outcome) {
 	atMost(context.Background(), endPatience, func() {
 		for _, k := range allowed.Approval.kept {
 			k.end()
+		}
+		g.opts.Changed.Notify()
+	})
+}
+
+// EndTurn says that an outside caller's actions are all over, so that later changes are not laid to them.
+func (g *Gate) EndTurn(c *action.Caller) {
+	u := &g.sessionFor(g.opts.Rules.Latest(), c, false).unfinished
+	u.mu.Lock()
+	turn := u.turn
+	u.turn, u.kept = nil, nil
+	u.mu.Unlock()
+	if len(turn) == 0 {
+		return
+	}
+	atMost(context.Background(), endPatience, func() {
+		for _, k := range turn {
+			k.closeWith((*undo.Project).EndByNow)
 		}
 		g.opts.Changed.Notify()
 	})
@@ -85,9 +110,10 @@ func (r *request) handOver() []kept {
 	all := r.kept
 	r.kept = nil
 	// A point of everything ends the session's earlier actions there by itself.
-	r.earlier = slices.DeleteFunc(r.earlier, func(old kept) bool {
+	ended := func(old kept) bool {
 		return slices.ContainsFunc(all, func(k kept) bool { return k.id != 0 && k.whole && k.checkout == old.checkout })
-	})
+	}
+	r.earlier = slices.DeleteFunc(r.earlier, ended)
 	if r.Finishes || len(all) == 0 {
 		return all
 	}
@@ -95,6 +121,8 @@ func (r *request) handOver() []kept {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.kept = append(u.kept, all...)
+	u.turn = append(slices.DeleteFunc(u.turn, ended), all...)
+	u.turn = u.turn[max(0, len(u.turn)-longestTurn):]
 	for _, k := range all {
 		if !k.whole && !k.shared {
 			time.AfterFunc(editTime, k.presumeEnd)

@@ -146,6 +146,8 @@ func (v *visit) lastChange(folder string, rows []audit.Entry) (*Preview, error) 
 			if preview, err := v.preview(Order{Seq: rows[i].Seq, Folder: folder}); err != nil || !preview.Empty() {
 				return preview, err
 			}
+		} else if main, moved := v.movedGit(&rows[i]); moved {
+			return nil, fmt.Errorf("the last change, row %d, was to git's data alone, which %s", rows[i].Seq, keptWith(main, rows[i].Seq))
 		}
 	}
 	return nil, errors.New("there is nothing to undo: no action with a restore point has changed what it holds")

@@ -2,6 +2,7 @@ package rewind
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -245,4 +246,26 @@ func TestWithUndoOffLookingAtASessionCopiesNothing(t *testing.T) {
 	if after, _ := project.Points(t.Context()); err != nil || len(after) != len(before) {
 		t.Errorf("%d points became %d: %v", len(before), len(after), err)
 	}
+}
+
+func TestAnUndoInAWorktreeSaysWhereItsCommitsGoBack(t *testing.T) {
+	w := newWorld(t)
+	const commit = "git -c user.name=a -c user.email=a@example.com commit -q"
+	w.run("Codex", "app", "git init -q && git add . && "+commit+" -m one && git worktree add -q ../side")
+	edit := w.run("Codex", "side", "echo more >> a.txt")
+	w.lists(skippedLines(w.preview(edit).Skipped))
+
+	committed := w.run("Codex", "side", commit+" -am two")
+	_, err := w.propose("side", 0)
+	w.fails(err, fmt.Sprintf("undo row %d in %s", committed, w.Path("app")))
+
+	reset := w.run("Codex", "side", "git reset -q --hard HEAD~1")
+	result, err := w.propose("side", 0)
+	w.Must(err)
+	w.holds("side/a.txt", "one\nmore\n")
+	w.lists(skippedLines(result.Skipped), "git's data: it "+keptWith(w.Path("app"), reset))
+
+	_, err = w.propose("app", reset)
+	w.Must(err)
+	w.run("Codex", "side", `test "$(git log -1 --format=%s)" = two && git diff --quiet HEAD`)
 }

@@ -77,7 +77,7 @@ func (v *visit) preview(o Order) (*Preview, error) {
 	}
 	preview := &Preview{
 		Order: Order{o.Seq, p.Folder, o.Keys, plan.Digest}, Before: p.row.Summary, changes: plan.Changes,
-		Listing: v.newNamer().list(plan.Changes, p.session(), -1), Skipped: skipped(plan.Skipped),
+		Listing: v.newNamer().list(plan.Changes, p.session(), -1), Skipped: append(skipped(plan.Skipped), v.sharedGit(p, o)...),
 	}
 	if preview.unsure {
 		preview.Note = unsureNote
@@ -134,7 +134,7 @@ func (v *visit) undo(o Order, by string) (*Result, error) {
 	if v.noteOutcome(result.Seq, err); err != nil {
 		return nil, p.explain(err)
 	}
-	result.Listing, result.Skipped = namer.list(done.Changes, p.session(), -1), skipped(done.Skipped)
+	result.Listing, result.Skipped = namer.list(done.Changes, p.session(), -1), append(skipped(done.Skipped), v.sharedGit(p, o)...)
 	return result, nil
 }
 

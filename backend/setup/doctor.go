@@ -44,6 +44,8 @@ type Status struct {
 	// HeardAt is when it last asked, in Unix milliseconds, or 0.
 	HeardAt  int64     `json:"heardAt"`
 	Problems []Problem `json:"problems"`
+	// Advice is about wiring that holds, but is out of date.
+	Advice []Problem `json:"advice,omitempty"`
 }
 
 // Problem is something that keeps the gate from an agent's calls.
@@ -120,6 +122,9 @@ func (m *Installation) Check(id, folder string) Status {
 		if len(s.Problems) == 0 && t.hook == agent.Codex {
 			s.Problems = d.checkWithCodex()
 		}
+		if len(s.Problems) == 0 {
+			s.Advice = d.rewiring(d.advice)
+		}
 	}
 	s.Problems = append([]Problem{}, s.Problems...)
 	return s
@@ -166,7 +171,7 @@ func (d *draft) wiredPrograms() (programs []string) {
 	return programs
 }
 
-func (d *draft) checkWiring(programs []string) (problems []Problem) {
+func (d *draft) checkWiring(programs []string) []Problem {
 	lacks := d.lacks
 	for _, program := range programs {
 		if found, err := exec.LookPath(program); err != nil {
@@ -175,6 +180,10 @@ func (d *draft) checkWiring(programs []string) (problems []Problem) {
 			lacks = []string{fmt.Sprintf("It runs another copy of Byleave, %s.", d.short(program))}
 		}
 	}
+	return d.rewiring(lacks)
+}
+
+func (d *draft) rewiring(lacks []string) (problems []Problem) {
 	for _, lack := range lacks {
 		problems = append(problems, Problem{lack, fmt.Sprintf("Run `byleave setup %s`.", d.id), true})
 	}

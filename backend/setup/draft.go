@@ -24,7 +24,9 @@ type draft struct {
 	record *record
 	files  []*file
 	// lacks says, for the doctor, why each change of wire was needed.
-	lacks   []string
+	lacks []string
+	// advice is what it loses by wiring that is out of date, though the gate holds.
+	advice  []string
 	servers []Server
 	moving  []move
 	// err is the first failure. Once it is set, nothing else matters.

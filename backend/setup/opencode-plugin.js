@@ -17,10 +17,10 @@ export const Byleave = async ({ client, directory }) => {
   }
 
   // Resolves to what the hook printed, and only if it exits with 0.
-  const tell = (message, signal) =>
+  const tell = (message, signal, ...options) =>
     new Promise((resolve, reject) => {
       const failed = (why) => new Error(`Byleave could not check this (${why}), so it did not run. Ask the user to run: byleave doctor`);
-      const child = spawn(hook[0], hook.slice(1), { signal, windowsHide: true });
+      const child = spawn(hook[0], [...hook.slice(1), ...options], { signal, windowsHide: true });
       const printed = { stdout: "", stderr: "" };
       for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (printed[name] += text));
       child.on("error", (error) => reject(failed(error.message)));
@@ -48,6 +48,7 @@ export const Byleave = async ({ client, directory }) => {
       if (type === "permission.asked" && sessions.get(id)?.allowed.has(properties.tool?.callID) && !keptPrompts.includes(properties.permission)) {
         await client.postSessionIdPermissionsPermissionId({ path: { id, permissionID: properties.id }, body: { response: "once" } }).catch(() => {});
       }
+      if (type === "session.idle" && sessions.has(id)) tell({ input: { sessionID: id }, idle: true }, undefined, "--turn-end").catch(() => {});
       // A session goes idle when the person interrupts it, and its cards should go too.
       if (type === "session.idle" || type === "session.deleted") {
         sessions.get(id)?.cancel.abort();

@@ -71,8 +71,9 @@ func (d *draft) lack(what string) {
 type hookEntry struct {
 	event, matcher string
 	handler        object
-	// optional is set if it only saves a prompt, so that the agent lacks nothing without it.
+	// optional is set if the gate holds without it. advice, if any, says what is lost then.
 	optional bool
+	advice   string
 }
 
 func (h hookEntry) group() object {
@@ -94,19 +95,31 @@ func (d *draft) hooks() []hookEntry {
 	prompts := func(matcher string) hookEntry {
 		return hookEntry{event: "PermissionRequest", matcher: matcher, handler: handler(d.commandLine(), object{"timeout": 30}), optional: true}
 	}
+	rests := func(event string, timeout int) hookEntry {
+		// Even a missing program must not fail here, or the agent would be sent back to work.
+		return hookEntry{
+			event: event, handler: handler(d.commandLine("--turn-end")+" ; exit 0", object{"timeout": timeout}), optional: true,
+			advice: "It does not report the end of a turn, so Undo may take your later edits for its own.",
+		}
+	}
 	switch d.hook {
 	case agent.Claude:
-		return []hookEntry{{event: "PreToolUse", handler: handler(d.failingClosed(asks), object{"timeout": seconds, "onFailure": "block"})}, prompts("Bash"), ends}
+		return []hookEntry{
+			{event: "PreToolUse", handler: handler(d.failingClosed(asks), object{"timeout": seconds, "onFailure": "block"})},
+			prompts("Bash"), rests("Stop", 10), ends,
+		}
 	case agent.Codex:
 		// Codex runs hooks in the person's own shell, which may not read what failingClosed writes.
 		ends.handler["timeout"] = 3
 		return []hookEntry{
 			{event: "PreToolUse", handler: handler(asks, object{"timeout": seconds, "onFailure": "block"})},
-			prompts("^(mcp__.*|Bash)$"),
-			ends,
+			prompts("^(mcp__.*|Bash)$"), rests("Stop", 10), ends,
 		}
 	default:
-		return []hookEntry{{event: "BeforeTool", handler: handler(d.failingClosed(asks), object{"name": gatewayName, "timeout": seconds * 1000})}, ends}
+		return []hookEntry{
+			{event: "BeforeTool", handler: handler(d.failingClosed(asks), object{"name": gatewayName, "timeout": seconds * 1000})},
+			rests("AfterAgent", 10_000), ends,
+		}
 	}
 }
 
@@ -195,6 +208,9 @@ func (d *draft) wireHooks() {
 		}
 		if places := d.findHooks(h.event); d.hook == agent.Codex && places != nil {
 			d.trustInCodex(h, places[0])
+		}
+		if h.advice != "" && len(d.lacks) > len(lacked) {
+			d.advice = append(d.advice, h.advice)
 		}
 		if h.optional {
 			d.lacks = lacked

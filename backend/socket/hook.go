@@ -47,7 +47,10 @@ func (x *exchange) hook(ctx context.Context, line []byte) (word, text string) {
 		if x.receipts.take(call.Receipt) {
 			return client.HookPasses, call.Allow(action.Unvouched{})
 		}
+	case agent.Rests:
+		x.Gate.EndTurn(&call.Caller)
 	case agent.Ends:
+		x.Gate.EndTurn(&call.Caller)
 		x.Gate.EndSession(&call.Caller)
 	case agent.Passes:
 	}

@@ -64,7 +64,12 @@ func (p *Project) End(ctx context.Context, id ID) (point Point, err error) {
 }
 
 // PresumeEnd closes an action's point if anything has changed since it. Otherwise the action may not have begun yet.
-func (p *Project) PresumeEnd(ctx context.Context, id ID) error {
+func (p *Project) PresumeEnd(ctx context.Context, id ID) error { return p.presume(ctx, id, false) }
+
+// EndByNow closes the point of an action that is known to have ended, though not when.
+func (p *Project) EndByNow(ctx context.Context, id ID) error { return p.presume(ctx, id, true) }
+
+func (p *Project) presume(ctx context.Context, id ID, over bool) error {
 	if !p.hasStore() {
 		return ErrNoPoint
 	}
@@ -76,6 +81,7 @@ func (p *Project) PresumeEnd(ctx context.Context, id ID) error {
 		r := closing(opening)
 		r.Occasion = Presumed
 		if r.acted, err = p.seenToChange(ctx, opening); err == nil {
+			r.acted = r.acted || over
 			_, err = p.take(ctx, r)
 		}
 		return err
@@ -142,7 +148,7 @@ func (p *Project) Points(ctx context.Context) (points []Point, err error) {
 type request struct {
 	Point
 	closes ID
-	// acted is set if the action whose end is presumed is known to have changed something.
+	// acted is set if the action whose end is presumed is known to have changed something, or to be over.
 	acted bool
 	// thorough takes nothing on trust but the stamps.
 	thorough bool

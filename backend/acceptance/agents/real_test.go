@@ -60,6 +60,24 @@ func TestAWiredClientDoesWhatThePersonAllows(t *testing.T) {
 	})
 }
 
+func TestAnEditAfterAClientsTurnIsThePersonsOwn(t *testing.T) {
+	eachClient(t, func(t *testing.T, m machine, c *client) {
+		c.configure(m, false, nil)
+		m.setUp(c.id)
+		if c.id != "opencode" {
+			// The session's end would say as much, and comes much later when a person is there.
+			m.dropHook(c.id, "SessionEnd")
+		}
+		m.Start()
+		m.Write("diary", "first")
+		r := m.launch(c, false, c.shell("echo ran >> count"))
+		m.Answer(action.AnswerOnce)
+		r.finish()
+		m.Write("diary", "typed by the person")
+		rig.Contains(t, m.Undo(), "remove  count\nrevert  diary  [Changed by you or another program]")
+	})
+}
+
 func TestAlwaysAllowInOneClientHoldsInTheOthers(t *testing.T) {
 	m := withClients(t)
 	for _, c := range clients {

@@ -44,6 +44,9 @@ func printReport(report setup.Report) {
 		if a.Installed {
 			fmt.Printf("%-15s %s\n", a.Name, stateOf(a))
 			printProblems(a.Problems)
+			for _, p := range a.Advice {
+				fmt.Printf("   Advice: %s\n      Fix: %s\n", p.Text, p.Fix)
+			}
 		}
 	}
 	if len(report.Problems) > 0 {

@@ -20,6 +20,8 @@ const (
 	deadlineMargin = 10 * time.Second
 	// firstReplyTimeout keeps a gate that hangs from holding the agent for as long as a person may.
 	firstReplyTimeout = 2 * time.Minute
+	// turnEndTimeout is the longest that the end of a turn holds the agent.
+	turnEndTimeout = 2 * time.Second
 )
 
 // hookRun is one call of an agent's hook.
@@ -28,6 +30,8 @@ type hookRun struct {
 	// home is the data folder, if the hook's entry names one.
 	home     string
 	deadline time.Time
+	// turnEnd is set if the hook only brings that news. A refusal would make the agent work on.
+	turnEnd bool
 	// ended gets the answer, and any reason to stop waiting for it. The first counts.
 	ended chan hookAnswer
 }
@@ -53,6 +57,9 @@ func hook(args []string) error {
 			answer.err = fmt.Errorf("there was no answer before %s would have stopped waiting", h.agent.Name())
 		}
 	}
+	if h.turnEnd {
+		return nil
+	}
 	if answer.err == nil && answer.output != "" {
 		_, answer.err = fmt.Println(answer.output)
 	}
@@ -76,6 +83,7 @@ func (h *hookRun) configure(args []string) error {
 	}
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.StringVar(&h.home, "home", "", "")
+	flags.BoolVar(&h.turnEnd, "turn-end", false, "")
 	seconds := flags.Uint("timeout", uint(h.agent.DefaultTimeout().Seconds()), "")
 	operands, rest, err := parse(flags, args)
 	if err != nil {
@@ -86,6 +94,9 @@ func (h *hookRun) configure(args []string) error {
 	}
 	timeout := time.Duration(min(*seconds, uint(agent.LongTimeout.Seconds()))) * time.Second
 	h.deadline = time.Now().Add(timeout - min(deadlineMargin, timeout/4))
+	if h.turnEnd {
+		h.deadline = time.Now().Add(turnEndTimeout)
+	}
 	if h.home == "" {
 		h.home, err = client.Home()
 	} else {
@@ -113,6 +124,12 @@ func (h *hookRun) ask() (output string, err error) {
 		return "", err
 	} else if len(call.Input) > client.LargestRequest {
 		return "", client.ErrTooLarge
+	}
+	if h.turnEnd {
+		// Anything else would be judged and logged, with nobody to heed the verdict.
+		if read, err := h.agent.Read(call.Input, call.Folder, call.Project); err != nil || read.Event != agent.Rests {
+			return "", err
+		}
 	}
 	conn, err := client.Dial(h.home)
 	if err != nil {
