@@ -47,7 +47,7 @@ export function Agents() {
           {present.map((agent) => (
             <li key={agent.id} className="agent">
               <AgentRow agent={agent} heard={lastHeard(heard[agent.name])} start={(job) => setTask({ agent, job })} />
-              {agent.problems.map((problem) => (
+              {findings(agent).map((problem) => (
                 <Finding key={problem.text} problem={problem} />
               ))}
               {done?.id === agent.id && <Outcome {...done} />}
@@ -95,10 +95,12 @@ export function Agents() {
   );
 }
 
+const findings = (agent: setup.Status) => [...agent.problems, ...(agent.advice ?? [])];
+
 function AgentRow({ agent, heard, start }: { agent: setup.Status; heard: string; start: (job: Task["job"]) => void }) {
   const { name, wired, hooked, ownServers, problems } = agent;
   const [state, tone] = problems.length > 0 ? ["Needs attention", "ask"] : wired ? ["Wired", "wired"] : ["Not wired", undefined];
-  const needsRepair = problems.some((problem) => problem.rewire);
+  const needsRepair = findings(agent).some((problem) => problem.rewire);
   const facts = [heard, !hooked && "Connectors only", ownServers > 0 && `${count(ownServers, "MCP server")} of its own`];
   return (
     <div className="agent-line">
