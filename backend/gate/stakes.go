@@ -17,7 +17,7 @@ type stake struct {
 	// paths are all that may change there, unless whole is set.
 	paths []string
 	whole bool
-	// shared is set if it is at stake only as the holder of a worktree's git data.
+	// shared is set if it is at stake only as the holder of a worktree's or a submodule's git data.
 	shared bool
 }
 
@@ -42,8 +42,11 @@ func (s *survey) stakesOf(a *action.Action, origin *judge.Place, parts []judge.P
 		}
 	}
 	for _, at := range all.found {
-		if at.whole && at.project != at.checkout && s.finder.IsDir(filepath.Join(at.project, ".git")) {
-			all.add(stake{checkout: at.project, project: at.project, shared: true}, filepath.Join(at.project, ".git"))
+		if !at.whole {
+			continue
+		}
+		if holder := s.finder.GitHolder(at.checkout); holder != "" {
+			all.add(stake{checkout: holder, project: at.project, shared: true}, filepath.Join(holder, ".git"))
 		}
 	}
 	return all.found

@@ -269,3 +269,17 @@ func TestAnUndoInAWorktreeSaysWhereItsCommitsGoBack(t *testing.T) {
 	w.Must(err)
 	w.run("Codex", "side", `test "$(git log -1 --format=%s)" = two && git diff --quiet HEAD`)
 }
+
+func TestASessionInASubmoduleHasItsBranchesKept(t *testing.T) {
+	w := newWorld(t)
+	w.Write("lib/l.txt", "lib\n")
+	const git = "git -c user.name=a -c user.email=a@example.com -c protocol.file.allow=always "
+	w.run("Codex", "lib", "git init -q && git add . && "+git+"commit -qm one")
+	w.run("Gemini CLI", "app", "git init -q && "+git+"submodule add -q ../lib && cd lib && git branch idea")
+	deleted := w.run("Claude Code", "app/lib", "git branch -qD idea")
+	_, err := w.propose("app/lib", 0)
+	w.fails(err, fmt.Sprintf("undo row %d in %s", deleted, w.Path("app")))
+	_, err = w.propose("app", deleted)
+	w.Must(err)
+	w.run("Claude Code", "app/lib", "git rev-parse --verify idea")
+}

@@ -2,17 +2,15 @@ package rewind
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"byleave/backend/audit"
 	"byleave/backend/present"
 	"byleave/backend/undo"
 )
 
-// A linked worktree's branch, commits and index are in the points of its main repository. An undo in
-// the worktree writes nothing there, so it must say when they are no longer as they were.
+// The branch, commits and index of a linked worktree or a submodule are in the points of the main repository.
+// An undo in the checkout writes nothing there, so it must say when they are no longer as they were.
 
 // movedGit returns the main repository of a row's worktree, and whether the row's session has changed its git data since.
 func (v *visit) movedGit(row *audit.Entry) (main string, moved bool) {
@@ -27,18 +25,12 @@ func (v *visit) movedGit(row *audit.Entry) (main string, moved bool) {
 		// Without that point there is nothing to send the person to.
 		changes, _ := project.Changes(v.ctx, undo.ID(p.ID), undo.Now)
 		if slices.ContainsFunc(changes, func(c undo.Change) bool {
-			return c.Git && c.Matters() && slices.Contains(c.Authors.Sessions, row.Session) && isRef(c.Path)
+			return c.Git && slices.Contains(c.Authors.Sessions, row.Session) && namesBranches(c.Path)
 		}) {
 			return p.Folder, true
 		}
 	}
 	return "", false
-}
-
-// isRef reports whether a path in git's data says where a branch, a tag or a checkout stands.
-func isRef(name string) bool {
-	base := path.Base(name)
-	return !strings.Contains(name, "/logs/") && (base == "HEAD" || base == "packed-refs" || base == "tables.list" || strings.Contains(name, "/refs/"))
 }
 
 // sharedGit lists the git data that an undo of a whole worktree leaves as it is.

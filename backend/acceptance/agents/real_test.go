@@ -74,7 +74,7 @@ func TestAnEditAfterAClientsTurnIsThePersonsOwn(t *testing.T) {
 		m.Answer(action.AnswerOnce)
 		r.finish()
 		m.Write("diary", "typed by the person")
-		rig.Contains(t, m.Undo(), "remove  count\nrevert  diary  [Changed by you or another program]")
+		rig.Contains(t, m.Undo(), "revert  diary  [Changed by you or another program]\nremove  count}")
 	})
 }
 

@@ -3,7 +3,6 @@
 package agents
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +14,7 @@ import (
 
 	"byleave/backend/acceptance/rig"
 	"byleave/backend/action"
+	"byleave/backend/setup/document"
 )
 
 func TestWhatFollowsAHookIsUndone(t *testing.T) {
@@ -66,11 +66,11 @@ func (m machine) turnEnd(agent string) string {
 }
 
 func (m machine) dropHook(agent, event string) {
-	var settings object
 	file := m.inHome(turnEnds[agent].file)
-	rig.Must(m.T, json.Unmarshal([]byte(m.read(file)), &settings))
-	delete(settings["hooks"].(object), event)
-	m.Write(file, encode(settings))
+	settings, err := document.Parse(file, m.read(file))
+	rig.Must(m.T, err)
+	settings.Delete(document.Path{"hooks", event})
+	m.Write(file, settings.String())
 }
 
 func TestAnEditAfterTheTurnIsThePersonsOwn(t *testing.T) {

@@ -65,6 +65,25 @@ func (f *Finder) mainWorktree(top string) string {
 	return repository // bare: it has no main worktree
 }
 
+// GitHolder returns the other checkout whose .git folder holds the git data of a linked worktree or a submodule, if there is one.
+func (f *Finder) GitHolder(checkout string) string {
+	data := f.pointer(filepath.Join(checkout, ".git"), "gitdir: ")
+	for data != filepath.Dir(data) && filepath.Base(data) != ".git" {
+		data = filepath.Dir(data)
+	}
+	holder := filepath.Dir(data)
+	if filepath.Base(data) != ".git" || !f.IsDir(data) {
+		return ""
+	}
+	// Anyone can write a .git file, so it counts only if it leads to the repository of a checkout at or above this one.
+	for project, top := f.Repository(checkout); top != ""; project, top = f.Repository(filepath.Dir(top)) {
+		if project == holder {
+			return holder
+		}
+	}
+	return ""
+}
+
 // pointer reads a small file that holds prefix and a path, and resolves that path.
 func (f *Finder) pointer(file, prefix string) string {
 	if !f.IsFile(file) {
