@@ -52,8 +52,8 @@ type Loss struct {
 	Commits Commits
 	// Problem says why not all of it could be looked at.
 	Problem string
-	// Undo is nil where nothing is known of restore points.
-	Undo *Undoability
+	// Undo is nil where nothing is known of restore points. HistoryUndo is the same for commits and stashes, and counts repositories.
+	Undo, HistoryUndo *Undoability
 }
 
 // LostFile is a file of a Loss.

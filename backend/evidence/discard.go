@@ -51,6 +51,7 @@ func (g *gathering) discard(loss *action.Loss, git *gitCall) error {
 	if err != nil {
 		return err
 	}
+	g.losing = append(g.losing, r)
 	switch loss.Kind {
 	case action.Deletion:
 		if git.verb == "worktree" {

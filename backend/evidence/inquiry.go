@@ -130,6 +130,7 @@ func (in *Inquiry) Gather(ctx context.Context, restorable Restorable) *action.St
 		} else {
 			loss.Problem = problem(g.remove(loss, planned.targets))
 		}
+		g.askUndoOfHistory(loss)
 		g.weighCommits(loss.Commits)
 	}
 	for i, planned := range in.pushes {
@@ -155,6 +156,8 @@ type gathering struct {
 	stakes       *action.Stakes
 	finder       place.Finder
 	repositories map[string]*repository
+	// losing are the repositories whose commits or stashes the loss in hand may take.
+	losing []*repository
 }
 
 func (g *gathering) repository(top string) (*repository, error) {

@@ -137,6 +137,7 @@ func (g *gathering) addUnpushed(loss *action.Loss, top string) error {
 	if err != nil {
 		return err
 	}
+	g.losing = append(g.losing, r)
 	commits, err := r.commits("--all", "--not", "--remotes")
 	loss.Commits = action.Commits{
 		Count: loss.Commits.Count + commits.Count, More: loss.Commits.More || commits.More, Listed: append(loss.Commits.Listed, commits.Listed...),
@@ -207,4 +208,20 @@ func (g *gathering) askUndo(loss *action.Loss, files []lost) map[string]bool {
 	}
 	loss.Undo.Missing = len(unkept)
 	return unkept
+}
+
+// askUndoOfHistory finds out whether Undo could bring back the commits or stashes of a loss.
+func (g *gathering) askUndoOfHistory(loss *action.Loss) {
+	losing := g.losing
+	g.losing = nil
+	if g.restorable == nil || loss.Commits.Count == 0 && (loss.Kind != action.StashDrop || loss.Files == 0) {
+		return
+	}
+	loss.HistoryUndo = &action.Undoability{}
+	for _, r := range losing {
+		// A point holds all of a repository's data or none, so one file stands for it.
+		if missing, obstacle := g.restorable(r.top, []string{filepath.Join(g.finder.Resolve(r.common), "HEAD")}); len(missing) > 0 || obstacle != "" {
+			loss.HistoryUndo = &action.Undoability{Missing: loss.HistoryUndo.Missing + 1, Obstacle: cmp.Or(obstacle, loss.HistoryUndo.Obstacle)}
+		}
+	}
 }

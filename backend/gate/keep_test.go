@@ -248,3 +248,31 @@ func TestACardSaysSoWhereThereAreNeverPoints(t *testing.T) {
 		t.Errorf("the card says %q", card.Reason)
 	}
 }
+
+func TestACardSaysWhetherCommitsAndStashesCanComeBack(t *testing.T) {
+	w := bypassing(t)
+	for _, step := range []string{
+		"commit -qm one --allow-empty", "checkout -qb idea", "commit -qm two --allow-empty", "checkout -q -", "add .", "stash -q",
+		"worktree add -q ../tree", "clone -q --bare . ../bare", "-C ../bare worktree add -q ../apart",
+	} {
+		w.Git(strings.Fields("-C app " + step)...)
+	}
+	for _, c := range [][3]string{
+		{"app", "git branch -D idea", "Undo can bring the commit back"},
+		{"tree", "git branch -D idea", "Undo can bring the commit back"},
+		{"apart", "git branch -D idea", "Undo cannot bring the commit back"},
+		{"app", "git stash clear", "Undo can bring the stashed changes back"},
+		{"app", "rm -rf .git", "Undo can bring the commits back"},
+	} {
+		p := w.Ask(w.Command(c[0], c[1]))
+		evidenceOf(w, c[2])
+		w.Must(p.Reply(action.AnswerDeny))
+		p.Outcome()
+	}
+	p := w.Ask(w.Command("app", "git branch -D idea"))
+	evidenceOf(w, "Undo can bring the commit back")
+	w.Must(p.Reply(action.AnswerOnce))
+	if got := p.Outcome(); got.Result != action.Allowed {
+		t.Errorf("the promise was not kept: %s", got.Message)
+	}
+}

@@ -97,6 +97,9 @@ func lossFinding(l *action.Loss, pending bool) finding {
 	if l.Undo != nil {
 		f.Notes = append(f.Notes, undoNote(l))
 	}
+	if note := historyUndoNote(l); note != "" {
+		f.Notes = append(f.Notes, note)
+	}
 	if f.summary = capitalize(strings.Join(f.Notes, " · ")); l.Kind == action.Replacement && l.OneFile {
 		// An ordinary write's title does not say so.
 		f.summary = "Replaces " + Clip(l.Target, nameLimit) + " · " + strings.Join(f.Notes, " · ")
@@ -158,6 +161,23 @@ func undoNote(l *action.Loss) string {
 		them = number(l.Undo.Missing) + " of them"
 	}
 	return strings.TrimSuffix("Undo cannot bring "+them+" back: "+oneLine(l.Undo.Obstacle), ": ")
+}
+
+// historyUndoNote says nothing where the note on the files holds for the commits too.
+func historyUndoNote(l *action.Loss) string {
+	what := "the commits"
+	if l.Kind == action.StashDrop {
+		what = "the stashed changes"
+	} else if l.Commits.Count == 1 {
+		what = "the commit"
+	}
+	switch history := l.HistoryUndo; {
+	case history == nil, l.Undo != nil && l.Undo.Obstacle == history.Obstacle && (history.Obstacle != "" || l.Undo.Missing+history.Missing == 0):
+		return ""
+	case history.Missing == 0:
+		return "Undo can bring " + what + " back"
+	}
+	return strings.TrimSuffix("Undo cannot bring "+what+" back: "+oneLine(l.HistoryUndo.Obstacle), ": ")
 }
 
 func commitLines(c action.Commits, note string, marked bool) (lines []action.Line) {
