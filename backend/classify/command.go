@@ -35,6 +35,8 @@ type command struct {
 	compound, runsCode bool
 	// secrets are the secret variables in its words, and variables those that its program prints by name.
 	secrets, variables []string
+	// discardsOutput is set when its standard output goes nowhere.
+	discardsOutput bool
 	// reveals says what else of the kind it prints.
 	reveals string
 	// redirectedPaths counts the part's paths that come from redirections, and plainWords the words of harmless wrappers.
@@ -98,7 +100,16 @@ func (j *job) simple(sc *scope, stmt *syntax.Stmt, call *syntax.CallExpr) {
 	c.run(words, argv)
 	j.output = c.prints(argv, len(stmt.Redirs))
 	j.output.listed, j.output.empty = c.lists(), c.printsNothing(argv)
+	j.finder.GlobsHidden = j.finder.GlobsHidden || showsHiddenNames(argv)
 	c.changeShell(sc, argv)
+}
+
+// showsHiddenNames recognises the options of bash and zsh with which globs match names that start with a dot.
+func showsHiddenNames(argv []string) bool {
+	return len(argv) > 1 && (argv[0] == "shopt" || argv[0] == "setopt") && slices.ContainsFunc(argv[1:], func(word string) bool {
+		word = strings.ToLower(strings.ReplaceAll(word, "_", ""))
+		return word == "dotglob" || word == "globdots"
+	})
 }
 
 // onlySplitsInput recognises the usual "IFS= read".
@@ -214,6 +225,7 @@ func (c *command) layer(argv []string) []string {
 	if c.touch(c.inner.origin, effect.Files, &effect) && (c.dynamic || c.globs) {
 		c.strays = true
 	}
+	c.openChanges(&effect)
 	if effect.Printed != nil {
 		c.printed = append(c.printed, printedFiles{c.inner.origin, effect.Printed, effect.Filter, effect.OnlyFiles})
 	}
@@ -296,12 +308,15 @@ func (c *command) passOn(effect *program.Effect) {
 		name, value, _ := strings.Cut(setting, "=")
 		c.inner.assign(name, literal(value), true)
 	}
+	lost := c.inner.lost
+	c.inner.lost = lost || effect.Roams
 	for _, argv := range effect.Commands {
 		c.runBeside(func(sc *scope) { c.foundCommand(sc, argv) })
 	}
 	for _, text := range effect.Scripts {
 		c.runScript(text)
 	}
+	c.inner.lost = lost
 	for _, text := range effect.WindowsScripts {
 		c.runBeside(func(sc *scope) { c.windowsScript(sc, text) })
 	}

@@ -59,6 +59,15 @@ func call(w *gatetest.World, session, connector, tool string) *gate.Request {
 	return w.Act(session, action.Action{Kind: action.KindTool, Connector: connector, Tool: action.Tool{Name: tool}, Arguments: []byte(`{}`)})
 }
 
+func TestACommandThatRunsInFoundFoldersAsksWhereAWorkspaceMayBindIt(t *testing.T) {
+	w := withPay(t)
+	organizePayments(w, "~/code/pay")
+	w.Must(w.Book.SetDefaultMode(action.ModeBypass))
+	w.Expect("ask", w.Command("code", `find . -name .git -execdir git push \;`))
+	w.Expect("ask", w.Command("code/blog", "git submodule foreach git push"))
+	w.Expect("run", w.Command("code", `find . -name .git -execdir git status \;`))
+}
+
 func TestAProjectIsBoundWhereverTheSessionBegan(t *testing.T) {
 	for name, c := range map[string]struct {
 		bind   func(*gatetest.World)
@@ -186,13 +195,15 @@ func TestADenyKnowsOtherSpellings(t *testing.T) {
 		w.Expect("refuse", w.Command("app", text))
 	}
 	w.Expect("ask", w.Command("app", "rm -f x"))
-	for _, connector := range []string{"jira", "claude:jira", "codex:Jira"} {
+	for _, connector := range []string{"jira", "claude:jira", "codex:Jira", "claude:claude_ai_Jira", "claude:plugin_my_tools_jira"} {
 		w.Expect("refuse", call(w, "app", connector, "search"))
 		if !w.Gate.Denied(action.Caller{})(connector, "search") {
 			t.Errorf("%s is still listed", connector)
 		}
 	}
-	w.Expect("run", call(w, "app", "claude:jiraffe", "search"))
+	for _, connector := range []string{"claude:jiraffe", "claude:not_jira", "claude:plugin_jira_wiki"} {
+		w.Expect("run", call(w, "app", connector, "search"))
+	}
 
 	w.Restrict(judge.Deny, judge.TargetCommand, "cp -R")
 	w.Restrict(judge.Deny, judge.TargetTool, "claude:wiki/*")

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"byleave/backend/action"
+	"byleave/backend/classify/verb"
 )
 
 // allows reports whether an Allow covers the whole part. It is strict where
@@ -53,12 +54,32 @@ func toolNames(p *action.Part) (names []string) {
 	}
 	connectors := []string{p.Connector}
 	if _, server, own := strings.Cut(p.Connector, ":"); own {
-		connectors = append(connectors, server)
+		connectors = append(connectors, serverNames(server)...)
 	}
 	for _, connector := range connectors {
 		names = append(names, connector+"/"+p.Tool)
 		for _, operation := range p.Operations {
-			names = append(names, connector+"/"+operation)
+			// A dispatcher may take deletePage, delete_page or delete-page.
+			words := verb.Split(operation)
+			for _, spelling := range []string{operation, strings.Join(words, ""), strings.Join(words, "_"), strings.Join(words, "-")} {
+				names = append(names, connector+"/"+spelling)
+			}
+		}
+	}
+	return names
+}
+
+// serverNames lists what people may call an agent's own server. Claude Code names one that comes with an account
+// "claude_ai_SERVER", and one of a plugin "plugin_PLUGIN_SERVER", where either name can have underscores.
+func serverNames(server string) []string {
+	names := []string{server}
+	if name, ok := strings.CutPrefix(server, "claude_ai_"); ok {
+		return append(names, name)
+	}
+	const mostWords = 8
+	for rest, ok := strings.CutPrefix(server, "plugin_"); ok && len(names) <= mostWords; {
+		if _, rest, ok = strings.Cut(rest, "_"); ok {
+			names = append(names, rest)
 		}
 	}
 	return names

@@ -104,8 +104,11 @@ const (
 	tracked
 	unignores
 	shallow
+	roams
 	shows
 	traces
+	diffs
+	stages
 )
 
 var traitNames = map[string]trait{
@@ -113,7 +116,8 @@ var traitNames = map[string]trait{
 	"hidden": hidden, "prints": prints, "remote": remote, "guarded": guarded, "erases": erases, "project": loadsProject,
 	"version": version, "literal": literal, "numeric": numeric, "ordered": ordered, "exact": exact, "keeps": keeps,
 	"removes": removes, "empties": empties, "lists": lists, "relays": relays, "gitsettings": gitSettings, "pathglobs": pathGlobs,
-	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow, "shows": shows, "traces": traces,
+	"follows": follows, "ignores": ignores, "tracked": tracked, "unignores": unignores, "shallow": shallow, "roams": roams, "shows": shows, "traces": traces,
+	"diffs": diffs, "stages": stages,
 }
 
 // unlisted is the rule of every program and subcommand that has no line.

@@ -20,7 +20,7 @@ var (
 	lastWords = verb.NewSet("key keys pass pw pwd auth authorization pat dsn cookie salt jwt bearer creds mnemonic webhook pepper sshpass sas")
 	// aboutWords end the name of a fact about a secret, and keyKinds come before a key that opens nothing.
 	aboutWords = verb.NewSet(`path file dir name type helper command cmd url uri endpoint count limit length size ttl expiry timeout method mode header provider store var env enabled required prompt
-		sock prefix domain host port user username`)
+		sock prefix domain host port user username ref arn`)
 	keyKinds        = verb.NewSet("public pub publishable cache sort primary foreign partition hot short idempotency env row object")
 	variableEndings = verb.NewSet("sk session signature hmac otp totp pin passcode seed phrase license headers pem cert")
 	// stores put their password in their address.
@@ -59,21 +59,31 @@ func namesCredential(words []string) bool {
 	return lastWords.Has(words[len(words)-1]) && (len(words) == 1 || !keyKinds.Has(words[len(words)-2]))
 }
 
+// takesCredential leaves out the settings with which charts point at a secret, such as existingSecret and passwordKey.
+func takesCredential(words []string) bool {
+	points := len(words) > 1 && (words[0] == "existing" || slices.Equal(words[len(words)-2:], []string{"password", "key"}))
+	return !points && namesCredential(words)
+}
+
 func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
 var (
 	// setting covers name=value, "name": "value", <name>value, key="name" value="…" and 'NAME', 'value'.
-	setting = pattern(`(?:([\w.-]+)(?:\\?["']?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|(?:['"]|\b)[A-Z]+_[A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
+	setting = pattern(`(?:([\w.-]+)(?:\\?(?:["']\]?)?[ \t]*(?:=>|[:=>])|" value=|"[ \t])|(--[\w-]+|(?:['"]|\b)[A-Z]+_[A-Z_]+)(?:["'],\s*|[ \t]))[ \t]*\\?["']?(?:(?i:bearer|basic|token) )?([^\s"'<,;\\&]+)`)
 	// unmistakable are a password in an address, and tokens whose issuers give them a prefix.
-	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|hooks\.slack\.com/services/\w`)
+	unmistakable     = pattern(`://[^\s/:@"']*:[^\s/@"'$%{<*][^\s/@"']*@|https?://[\w-]{20,}@|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|AKIA|AIza|hf_)[\w-]*\d[\w-]{12,}|\bAKIA[A-Z0-9]{16}\b|hooks\.slack\.com/services/\w`)
 	kubernetesSecret = pattern(`(?ms)^kind: Secret\s.*^(?:stringD|d)ata:\s+\S+: +["']?[\w|]|^(?:stringD|d)ata:\s+\S+: +["']?\w.*^kind: Secret\s`)
 	placeholder      = pattern(`^(?:[$%{\[(<*#~/!@]|\./|(?i:true|false|null|none|nil|yes|no|on|off|x{3,}|\.{3}|\d{1,3})$|(?i:your[-_]|env[:.(\[]|os\.|process\.|getenv)|[A-Z]+(?:_[A-Z]+)+$)`)
+	// reference is a dependency's version, as for jsonwebtoken, the next option or a page, or says where a secret is kept.
+	reference = pattern(`^(?:(?:[\^=>]+v?\d+|v?\d{1,4}\.(?:\d{1,4}|[x*]))(?:\.(?:\d{1,4}|[x*]))*(?:-[a-z]+[\d.]*|\+\d+)?$|[a-z]+\.[\w.]+:[\w-]+:\d+\.\d|--[a-z]|[\w/-]+\.(?:md|rst|html)$|(?:workspace|catalog|npm|jsr|file|link|arn|op|vault|ssm):)`)
+	// bundlerLogin is a setting that is named for a gem server.
+	bundlerLogin = pattern(`(?m)^BUNDLE_\w+__\w+: "?[\w%-]+:[^\s/"]|^BUNDLE_\w+__(?:COM|ORG|IO|NET): "?[\w-]{16}`)
 )
 
 // wellKnown are passwords that are no secret.
-var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write required optional password123")
+var wellKnown = verb.NewSet("password pass postgres root admin guest test example changeme change-me secret mysql user dev read write required optional password123 credentials")
 
 // KeyIn reports whether text holds a private key.
 func KeyIn(text string) bool {
@@ -87,7 +97,11 @@ func In(text string) bool { return holds(text, func(string, string) bool { retur
 // PlainlyIn is [In] for a file that seldom holds a secret: the value must look like one too.
 func PlainlyIn(text string) bool {
 	return holds(text, func(name, value string) bool {
-		if name = strings.ToLower(name); containsAny(name, []string{"password", "secret", "token", "api", "access", "private"}) {
+		name = strings.ToLower(name)
+		if strings.Trim(value, "0123456789_.") == "" && len(value) < 10 && !strings.Contains(name, "pass") {
+			return false // an amount, such as a budget of tokens
+		}
+		if containsAny(name, []string{"password", "secret", "token", "api", "access", "private"}) {
 			// A capitalised word is a label.
 			isWord := len(value) >= 8 && value == strings.ToLower(value) && !strings.ContainsAny(value, "._:|") && !strings.Contains(value, "pass")
 			return (isWord || len(value) >= 6 && strings.ContainsAny(value, "0123456789-!+")) && !strings.ContainsAny(value, "()")
@@ -128,9 +142,10 @@ func holds(text string, counts func(name, value string) bool) bool {
 	return false
 }
 
-// isStore recognises the formats whose every value is a secret: a Kubernetes secret, Composer's logins, and saved cookies.
+// isStore recognises the formats whose every value is a secret: a Kubernetes secret, Composer's and Bundler's logins, and saved cookies.
 func isStore(text string) bool {
 	return strings.Contains(text, "kind: Secret") && !strings.Contains(text, "ENC[") && kubernetesSecret().MatchString(text) ||
+		strings.Contains(text, "BUNDLE_") && bundlerLogin().MatchString(text) ||
 		containsAny(text, []string{`"github-oauth": {`, `"github-oauth":{"`, `"gitlab-token"`, `"gitlab-oauth"`}) ||
 		strings.Contains(text, "HTTP Cookie File") && strings.Contains(text, "\t") || strings.Contains(text, `"cookies"`) && strings.Contains(text, `"httpOnly"`)
 }
@@ -144,7 +159,7 @@ func Bare(name, text string) bool {
 func holdsToken(line string) bool {
 	return slices.ContainsFunc(unmistakable().FindAllString(line, -1), func(found string) bool {
 		_, password, _ := strings.Cut(strings.TrimPrefix(found, "://"), ":")
-		return !wellKnown.Has(strings.TrimSuffix(password, "@"))
+		return !wellKnown.Has(strings.TrimSuffix(password, "@")) && !strings.HasSuffix(found, "EXAMPLE")
 	})
 }
 
@@ -155,7 +170,8 @@ func setsSecret(text string, counts func(name, value string) bool) bool {
 			return false
 		}
 		name, value := text[max(at[2], at[4]):max(at[3], at[5])], text[at[6]:at[7]]
-		if name != "key" && len(name) <= maxNameBytes && namesCredential(verb.Split(name)) && !wellKnown.Has(value) && !placeholder().MatchString(value) && counts(name, value) {
+		if name != "key" && len(name) <= maxNameBytes && takesCredential(verb.Split(name)) && !wellKnown.Has(value) &&
+			!placeholder().MatchString(value) && !reference().MatchString(value) && counts(name, value) {
 			return true
 		}
 		// A value can hold another setting, as an address or a list of arguments does.
