@@ -15,7 +15,7 @@ import (
 
 // describe puts a call in few words.
 func describe(call *Call) string {
-	words := []string{[...]string{"asks", "passes", "prompts", "ends"}[call.Event]}
+	words := []string{[...]string{"asks", "passes", "prompts", "rests", "ends"}[call.Event]}
 	for i, a := range slices.Concat(call.Actions, call.Carried) {
 		if i == len(call.Actions) {
 			words = append(words, "carrying")

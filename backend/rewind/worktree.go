@@ -25,7 +25,7 @@ func (v *visit) movedGit(row *audit.Entry) (main string, moved bool) {
 		// Without that point there is nothing to send the person to.
 		changes, _ := project.Changes(v.ctx, undo.ID(p.ID), undo.Now)
 		if slices.ContainsFunc(changes, func(c undo.Change) bool {
-			return c.Git && slices.Contains(c.Authors.Sessions, row.Session) && namesBranches(c.Path)
+			return c.Git && slices.Contains(c.Sessions, row.Session) && namesBranches(c.Path)
 		}) {
 			return p.Folder, true
 		}
