@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -45,8 +44,8 @@ type Status struct {
 	// HeardAt is when it last asked, in Unix milliseconds, or 0.
 	HeardAt  int64     `json:"heardAt"`
 	Problems []Problem `json:"problems"`
-	// ContainedProblem is what its wiring lacks that only the mode Contained needs.
-	ContainedProblem *Problem `json:"containedProblem,omitempty"`
+	// Advice is about wiring that holds, but is out of date.
+	Advice []Problem `json:"advice,omitempty"`
 }
 
 // Problem is something that keeps the gate from an agent's calls.
@@ -113,9 +112,6 @@ func (m *Installation) Check(id, folder string) Status {
 	d := m.newDraft(t)
 	programs := d.wiredPrograms()
 	s.Wired = d.isWired(programs)
-	if s.Wired {
-		s.ContainedProblem = d.checkPrompts()
-	}
 	d.wire()
 	d.moveServers(nil)
 	s.OwnServers = len(slices.DeleteFunc(d.servers, func(s Server) bool { return s.Obstacle != "" }))
@@ -125,6 +121,9 @@ func (m *Installation) Check(id, folder string) Status {
 		s.Problems = slices.Concat(s.Problems, d.checkWiring(programs), d.checkDialect(), d.checkSwitches(folder))
 		if len(s.Problems) == 0 && t.hook == agent.Codex {
 			s.Problems = d.checkWithCodex()
+		}
+		if len(s.Problems) == 0 {
+			s.Advice = d.rewiring(d.advice)
 		}
 	}
 	s.Problems = append([]Problem{}, s.Problems...)
@@ -172,7 +171,7 @@ func (d *draft) wiredPrograms() (programs []string) {
 	return programs
 }
 
-func (d *draft) checkWiring(programs []string) (problems []Problem) {
+func (d *draft) checkWiring(programs []string) []Problem {
 	lacks := d.lacks
 	for _, program := range programs {
 		if found, err := exec.LookPath(program); err != nil {
@@ -181,26 +180,14 @@ func (d *draft) checkWiring(programs []string) (problems []Problem) {
 			lacks = []string{fmt.Sprintf("It runs another copy of Byleave, %s.", d.short(program))}
 		}
 	}
+	return d.rewiring(lacks)
+}
+
+func (d *draft) rewiring(lacks []string) (problems []Problem) {
 	for _, lack := range lacks {
 		problems = append(problems, Problem{lack, fmt.Sprintf("Run `byleave setup %s`.", d.id), true})
 	}
 	return problems
-}
-
-// checkPrompts finds wiring that does not hear of the agent's requests to leave its own sandbox.
-func (d *draft) checkPrompts() *Problem {
-	if d.hook != agent.Claude && d.hook != agent.Codex {
-		return nil
-	}
-	for _, h := range d.hooks() {
-		wired := func(p hookPlace) bool {
-			return document.Same(d.settings(d.hookFile).Get(path{"hooks", h.event, strconv.Itoa(p.group)}), h.group())
-		}
-		if h.event == "PermissionRequest" && !slices.ContainsFunc(d.findHooks(h.event), wired) {
-			return &Problem{"Its PermissionRequest hook is missing or was changed, so leaving its own sandbox takes its prompt as well as a card.", fmt.Sprintf("Run `byleave setup %s`.", d.id), true}
-		}
-	}
-	return nil
 }
 
 // checkDialect finds a hook file that Byleave can read and the agent cannot. Claude Code and Codex then run without it.

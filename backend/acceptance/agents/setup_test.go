@@ -179,11 +179,11 @@ func TestTheDoctorNamesEachProblemAndItsFix(t *testing.T) {
 
 	for id, file := range map[string]string{"claude": m.inHome(".claude/settings.json"), "codex": m.inHome(".codex/hooks.json")} {
 		good := m.read(file)
-		m.Write(file, strings.Replace(good, "PermissionRequest", "Stop", 1))
-		rig.Contains(t, m.Byleave("doctor").Exits(0).Stdout(), "In Contained: Its PermissionRequest hook is missing", "byleave setup "+id)
+		m.Write(file, strings.Replace(good, "PermissionRequest", "Notification", 1))
+		rig.Contains(t, m.Byleave("doctor").Exits(0).Stdout(), "Advice: It lacks a hook that Contained needs", "byleave setup "+id)
 		m.Write(file, good)
 	}
-	if said := m.Byleave("doctor").Exits(0).Stdout(); strings.Contains(said, "In Contained:") {
+	if said := m.Byleave("doctor").Exits(0).Stdout(); strings.Contains(said, "Advice:") {
 		t.Errorf("whole wiring is reported:\n%s", said)
 	}
 
