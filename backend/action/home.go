@@ -21,3 +21,11 @@ func FromHome(typed, home string) string {
 	}
 	return filepath.Join(home, typed)
 }
+
+// Abbreviate puts ~ in place of the home folder at the start of a path.
+func Abbreviate(path, home string) string {
+	if rest, ok := strings.CutPrefix(path, home); ok && len(home) > 1 && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return "~" + rest
+	}
+	return path
+}

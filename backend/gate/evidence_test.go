@@ -50,7 +50,7 @@ func TestEvidenceFollowsWithoutMakingAnotherCard(t *testing.T) {
 		t.Errorf("at first: %s", asJSON(w, p.Card))
 	}
 	card := cardOnce(w, "Codex wants to delete 2 files in src")
-	if card.Branch != "fix/login" || card.Folder != w.App || !strings.HasPrefix(card.SessionName, `Fix \u001b[2J the login, PASS`) || strings.Contains(card.SessionName, "hunter2") {
+	if card.Branch != "fix/login" || card.Folder != "~/app" || !strings.HasPrefix(card.SessionName, `Fix \u001b[2J the login, PASS`) || strings.Contains(card.SessionName, "hunter2") {
 		t.Errorf("later: %s", asJSON(w, card))
 	}
 	w.Until("the session to be named", func() bool {

@@ -157,7 +157,7 @@ func (r *request) reword() {
 		ID: r.id, Caller: r.Caller, Project: r.project(), Organization: r.state.Organization.Name, Expires: r.expires,
 		Action: &r.Action, Subject: r.subject, Reason: r.decision.Reason, Answers: r.decision.Answers, ByMode: r.decision.Line == judge.LineMode,
 		ToolChange: r.tool.Change, ConnectFirst: r.tool.NeedsSignIn, Parts: r.questionParts(), Contained: r.decision.Contained, Outside: r.decision.Outside,
-		Folder: r.folder(), SessionName: r.shown.name, Branch: r.shown.branch, Stakes: r.shown.stakes, Revision: r.revision, Widenable: r.widenings(),
+		Folder: action.Abbreviate(r.folder(), r.g.opts.Home), SessionName: r.shown.name, Branch: r.shown.branch, Stakes: r.shown.stakes, Revision: r.revision, Widenable: r.widenings(),
 		Unkept: r.facts.Unkept,
 	}
 	card, old := present.NewCard(q), r.card.Load()

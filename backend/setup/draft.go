@@ -12,6 +12,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"byleave/backend/action"
 	"byleave/backend/present"
 	"byleave/backend/setup/document"
 )
@@ -120,10 +121,7 @@ func (f *file) change(m *Installation) Change {
 
 // short returns a path as it is shown.
 func (m *Installation) short(path string) string {
-	if inside, err := filepath.Rel(m.home, path); err == nil && filepath.IsLocal(inside) {
-		path = filepath.Join("~", inside)
-	}
-	return present.EscapeLine(path)
+	return present.EscapeLine(action.Abbreviate(path, m.home))
 }
 
 // checkWritable respects a file that was made read-only, though it could be replaced.
