@@ -19,11 +19,11 @@ const partTextLimit = 200
 // Check says what Ask would decide, in the given mode if there is one. It runs
 // nothing, logs nothing and starts no session.
 func (g *Gate) Check(ctx context.Context, req *Request, mode action.Mode) client.Check {
-	r, state := g.admit(ctx, req, false)
 	if req.Sandbox == nil {
 		asked := *req
-		asked.Sandbox, r.Request = Containable, &asked
+		asked.Sandbox, req = Containable, &asked
 	}
+	r, state := g.admit(ctx, req, false)
 	if mode != "" {
 		r.mode, r.elsewhere = mode, ""
 	}
