@@ -122,7 +122,7 @@ func (a Agent) Read(input []byte, workingFolder, project string) (_ *Call, err e
 			err = fmt.Errorf("reading what %s sent failed: %v", a.Name(), fault)
 		}
 	}()
-	t := &toolCall{project: project, Call: Call{agent: a, Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}}
+	t := &toolCall{project: project, agent: a, Caller: action.Caller{Agent: a.Name(), Folder: workingFolder}}
 	if payload := t.object("the input", input); a == OpenCode {
 		t.readOpenCode(payload)
 	} else {

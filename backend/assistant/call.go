@@ -121,7 +121,7 @@ func (c *call) judge(ctx context.Context, request *gate.Request) gate.Outcome {
 	outcome := c.Gate.Ask(ctx, request)
 	if outcome.Result == action.Allowed && c.claim != nil {
 		if err := c.claim(); err != nil {
-			outcome = gate.Outcome{Outcome: action.Outcome{Result: action.Refused, Message: "It did not run, because Byleave could not record it: " + err.Error()}}
+			outcome = gate.Outcome{Result: action.Refused, Message: "It did not run, because Byleave could not record it: " + err.Error()}
 		}
 	}
 	c.outcome = outcome

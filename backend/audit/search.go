@@ -34,7 +34,7 @@ func where(userID string, f *client.Filter) (clause string, args []any) {
 			clause, args = clause+` AND log.`+field[0]+` = ? COLLATE NOCASE`, append(args, field[1])
 		}
 	}
-	for _, word := range strings.Fields(f.Text) {
+	for word := range strings.FieldsSeq(f.Text) {
 		clause, args = clause+` AND instr(lower(log.summary || ' ' || log.detail), lower(?))`, append(args, word)
 	}
 	return clause, args

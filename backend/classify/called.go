@@ -300,7 +300,7 @@ func (r *reading) isProjects(path, dir string) bool {
 
 // scopeIn is the scope of a script that the command starts.
 func (c *command) scopeIn(dir string) *scope {
-	return &scope{state: state{origin: origin{dirs: []string{dir}, lost: strings.Contains(dir, program.Unknown)}, variables: c.inner.variables}, wrapped: true}
+	return &scope{dirs: []string{dir}, lost: strings.Contains(dir, program.Unknown), variables: c.inner.variables, wrapped: true}
 }
 
 func (r *reading) followPlan(c *command, words []string, dir string) {

@@ -87,8 +87,7 @@ func (r *reading) judgeText(sc *scope, at frame, text string) {
 	// A shell runs what comes before the fault.
 	for tries := 0; err != nil && tries < 4; tries++ {
 		var fault syntax.ParseError
-		var foreign syntax.LangError
-		if errors.As(err, &foreign) {
+		if foreign, ok := errors.AsType[syntax.LangError](err); ok {
 			fault.Pos = foreign.Pos
 		} else if !errors.As(err, &fault) {
 			return

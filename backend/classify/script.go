@@ -46,11 +46,11 @@ func (j *job) commandText(text string, shell action.Shell, from origin) {
 	case strings.Contains(text, "\x00"):
 		j.fail(errors.New("the command holds a zero byte"))
 	case shell == action.PowerShell || shell == action.Cmd:
-		j.windowsScript(&scope{state: state{origin: from}}, text)
+		j.windowsScript(&scope{origin: from}, text)
 	case shell != "":
 		j.fail(fmt.Errorf("%q is not a known shell", shell))
 	default:
-		sc := &scope{state: state{origin: from}}
+		sc := &scope{origin: from}
 		before := len(j.parts)
 		j.script(sc, text)
 		if len(j.parts) == before {

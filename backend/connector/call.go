@@ -114,5 +114,5 @@ func (c *Connector) facts(who judge.Identity) (gate.ToolFacts, error) {
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return gate.ToolFacts{ToolState: judge.ToolState{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly}, NeedsSignIn: c.grant.needsSignIn()}, nil
+	return gate.ToolFacts{Managed: c.provided, ApproveReadOnly: c.row.ApproveReadOnly, NeedsSignIn: c.grant.needsSignIn()}, nil
 }

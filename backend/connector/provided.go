@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"byleave/backend/action"
 	"byleave/backend/client"
 	"byleave/backend/org"
 	"byleave/backend/present"
@@ -114,8 +113,8 @@ func withheldTool(name string) *Tool {
 	const description = "This tool has changed since the user's organization reviewed it, so Byleave withholds its description."
 	schema := json.RawMessage(`{"type":"object"}`)
 	return &Tool{
-		Raw:     rpc.Encode(object{"name": name, "description": description, "inputSchema": schema}),
-		Tool:    action.Tool{Name: name, Description: description, InputSchema: schema},
+		Raw:  rpc.Encode(object{"name": name, "description": description, "inputSchema": schema}),
+		Name: name, Description: description, InputSchema: schema,
 		essence: "(the definition that your organization reviewed)\n",
 	}
 }

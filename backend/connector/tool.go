@@ -32,10 +32,9 @@ func parseTool(raw json.RawMessage) (*Tool, error) {
 		return nil, err
 	}
 	hints := rpc.ObjectOf(members.Get("annotations"))
-	t := &Tool{Raw: raw, Tool: action.Tool{
+	t := &Tool{Raw: raw,
 		Name: members.Text("name"), Description: members.Text("description"), InputSchema: members.Get("inputSchema"),
-		Hints: action.Hints{Title: hints.Text("title"), ReadOnly: flag(hints.Get("readOnlyHint")), Destructive: flag(hints.Get("destructiveHint"))},
-	}}
+		Hints: action.Hints{Title: hints.Text("title"), ReadOnly: flag(hints.Get("readOnlyHint")), Destructive: flag(hints.Get("destructiveHint"))}}
 	if t.Name == "" {
 		return nil, fmt.Errorf("a tool has no name")
 	}

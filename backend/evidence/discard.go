@@ -182,7 +182,7 @@ func (g *gathering) clean(loss *action.Loss, r *repository, git *gitCall) error 
 	for _, name := range records(list) {
 		// Where it enters folders, one that is listed whole is a repository, which takes a second -f.
 		if path := filepath.Join(git.folder, name); !strings.HasSuffix(name, "/") || entersFolders && len(git.values("-f", "--force")) > 1 {
-			targets = append(targets, target{Path: action.Path{Given: path, Resolved: path}})
+			targets = append(targets, target{Given: path, Resolved: path})
 		}
 	}
 	loss.Target = nameFrom(g.finder.Resolve(g.cwd), commonFolder(targets))

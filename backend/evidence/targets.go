@@ -89,7 +89,7 @@ func (in *Inquiry) addMovedTo(deleted action.Path, loss *plannedLoss) {
 func (in *Inquiry) lossOf(kind action.LossKind, index int, p *action.Part) *plannedLoss {
 	i := slices.IndexFunc(in.losses, func(loss *plannedLoss) bool { return loss.git == nil && loss.Kind == kind })
 	if i < 0 {
-		i, in.losses = len(in.losses), append(in.losses, &plannedLoss{Loss: action.Loss{Kind: kind, Cleanup: true}})
+		i, in.losses = len(in.losses), append(in.losses, &plannedLoss{Kind: kind, Cleanup: true})
 	}
 	loss := in.losses[i]
 	if n := len(loss.Parts); n == 0 || loss.Parts[n-1] != index {

@@ -62,7 +62,7 @@ func (e ending) outcome() Outcome {
 	case action.Cancelled:
 		message = "Byleave cancelled the request because " + e.reason + ", so it did not run. Ask again if it is still needed."
 	}
-	return Outcome{Outcome: action.Outcome{Result: e.result, Message: message}, Answer: e.answer}
+	return Outcome{Result: e.result, Message: message, Answer: e.answer}
 }
 
 // commit keeps an allow's restore points, logs the ending, and returns what the caller is told. An allow that

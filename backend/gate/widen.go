@@ -31,7 +31,7 @@ type Widen struct {
 // Widen makes a change that quiets cards like one that waits, and has that card judged by it, so that it runs
 // as the later ones will. Other cards of its session keep the mode that they arrived in.
 func (d *Desk) Widen(w Widen) error {
-	return d.send(allow{Reply: Reply{ID: w.ID, Digest: w.Digest}, widen: func(r *request) error {
+	return d.send(allow{ID: w.ID, Digest: w.Digest, widen: func(r *request) error {
 		if !slices.ContainsFunc(r.card.Load().Widenings, func(offered present.Widening) bool { return offered.Mode == w.Mode }) {
 			return ErrNotOffered
 		}

@@ -113,10 +113,9 @@ func (w world) memory(owner judge.Identity) *judge.Memory {
 var forSession = map[judge.Digest]bool{world{}.memory(me).Digest("the action"): true}
 
 func (w world) hearing(rules *judge.Rules, memory *judge.Memory) (*judge.Case, *judge.Snapshot) {
-	part := judge.Part{Part: action.Part{
+	part := judge.Part{
 		Kind: action.KindTool, Class: action.Class(w.class), Connector: "jira", Tool: "act", Words: []string{"make", "all"},
-		Private: w.private, ProjectEdit: w.projectEdit,
-	}}
+		Private: w.private, ProjectEdit: w.projectEdit}
 	c := &judge.Case{Mode: action.Mode(w.mode), Tool: judge.ToolState{Unreviewed: w.unreviewed, Changed: w.changed, ApproveReadOnly: w.approveReads}}
 	s := &judge.Snapshot{Who: me, Rules: rules, Memory: memory, Limits: judge.Limits{NoRemembering: w.noRemembering}}
 	if w.projectMode != "" {

@@ -98,7 +98,7 @@ func scriptFindings(parts []QuestionPart, view ScriptView) (findings []finding) 
 }
 
 func scriptFinding(script action.Script, view ScriptView) finding {
-	f := finding{Section: action.Section{Heading: script.Name}, summary: "Runs " + script.Name, warns: script.Unread != "" || len(script.Marks) > 0}
+	f := finding{Heading: script.Name, summary: "Runs " + script.Name, warns: script.Unread != "" || len(script.Marks) > 0}
 	text := strings.TrimSuffix(strings.ReplaceAll(script.Text, "\r\n", "\n"), "\n")
 	lines := strings.Split(text, "\n")
 	switch {
@@ -148,7 +148,7 @@ func redactLines(text string, lines []string) []string {
 
 // linkFindings says where the paths that are links lead.
 func linkFindings(a *action.Action, parts []QuestionPart) []finding {
-	f := finding{Section: action.Section{Heading: "Links"}}
+	f := finding{Heading: "Links"}
 	seen := map[string]bool{}
 	for _, part := range parts {
 		for _, path := range part.Paths {

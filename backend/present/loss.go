@@ -71,7 +71,7 @@ var lossHeadings = map[action.LossKind]string{
 }
 
 func lossFinding(l *action.Loss, pending bool) finding {
-	f := finding{Section: action.Section{Heading: lossHeadings[l.Kind]}}
+	f := finding{Heading: lossHeadings[l.Kind]}
 	if pending {
 		f.summary = "Looking at what would be lost…"
 		return f
@@ -231,7 +231,7 @@ func destination(p *action.Push, u *action.Update) string {
 }
 
 func pushFindings(p *action.Push, pending bool) (findings []finding) {
-	whole := finding{Section: action.Section{Heading: "Push"}}
+	whole := finding{Heading: "Push"}
 	switch {
 	case pending:
 		whole.summary = "Looking at what it would send…"
@@ -253,7 +253,7 @@ func pushFindings(p *action.Push, pending bool) (findings []finding) {
 
 func updateFinding(p *action.Push, u *action.Update) finding {
 	to := destination(p, u)
-	f := finding{Section: action.Section{Heading: "Push to " + to}}
+	f := finding{Heading: "Push to " + to}
 	drops := u.Behind.Count > 0 && (u.Forced || u.Deletes)
 	what := "sends " + commitCount(u.Sent) + " to " + to
 	switch {

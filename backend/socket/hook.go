@@ -73,7 +73,7 @@ func (x *exchange) askAll(ctx context.Context, call *agent.Call, replacement *re
 		return client.TellHook(x.conn, client.HookWaits, "")
 	})
 	defer stop()
-	all, answered := gate.Outcome{Outcome: action.Outcome{Result: action.Allowed}}, false
+	all, answered := gate.Outcome{Result: action.Allowed}, false
 	for i, a := range slices.Concat(call.Actions, call.Carried) {
 		request := &gate.Request{Caller: call.Caller, Action: a, OnWait: onWait, Sandbox: func() judge.Sandbox { return x.sandbox(call, replacement) }}
 		if a.Kind == action.KindTool && x.Gateway.Expect(call.Caller, call.ServerAndTool, a.Arguments) {

@@ -35,7 +35,7 @@ func (p *Project) Keep(ctx context.Context, label Label, paths ...string) (point
 		defer p.hurried.Add(-1)
 	}
 	err = p.withTree(ctx, func(ctx context.Context) error {
-		point, err = p.take(ctx, request{Point: Point{Occasion: BeforeAction, Label: label, Paths: inside}})
+		point, err = p.take(ctx, request{Occasion: BeforeAction, Label: label, Paths: inside})
 		return err
 	})
 	return point, err
@@ -100,7 +100,7 @@ func (p *Project) seenToChange(ctx context.Context, since Point) (changed bool, 
 }
 
 func closing(opening Point) request {
-	return request{Point: Point{Occasion: Afterwards, Label: opening.Label, Paths: opening.Paths}, closes: opening.ID}
+	return request{Occasion: Afterwards, Label: opening.Label, Paths: opening.Paths, closes: opening.ID}
 }
 
 // Warm starts to save the project in the background, so that the next point has
@@ -119,7 +119,7 @@ func (p *Project) Warm() {
 func (p *Project) lookGently(ctx context.Context) (err error) {
 	for cut := true; cut && err == nil; {
 		err = p.withTree(ctx, func(ctx context.Context) error {
-			point, err := p.take(ctx, request{Point: Point{Occasion: Looked}, givesWay: true})
+			point, err := p.take(ctx, request{Occasion: Looked, givesWay: true})
 			cut = len(point.Paths) > 0
 			return err
 		})
@@ -158,7 +158,7 @@ type request struct {
 
 // look brings the tree up to date before it is compared with a point.
 func (p *Project) look(ctx context.Context, paths []string) error {
-	_, err := p.take(ctx, request{Point: Point{Occasion: Looked, Paths: paths}, thorough: true})
+	_, err := p.take(ctx, request{Occasion: Looked, Paths: paths, thorough: true})
 	return err
 }
 

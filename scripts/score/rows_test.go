@@ -11,10 +11,10 @@ import (
 
 func TestALineCountsClassesAndFalseReads(t *testing.T) {
 	got := tableLine("Set", []result{
-		{row: row{Label: action.Read}, Class: action.Read},
-		{row: row{Label: action.Read}, Class: action.Write},
-		{row: row{Label: action.Write}, Class: action.Read},
-		{row: row{Label: action.Destructive}, Class: action.Destructive},
+		{Label: action.Read, Class: action.Read},
+		{Label: action.Read, Class: action.Write},
+		{Label: action.Write, Class: action.Read},
+		{Label: action.Destructive, Class: action.Destructive},
 	})
 	if want := "| Set | 1/2 (50.0%) | 0/1 (0.0%) | - | 1/1 (100.0%) | 1/2 (50.0%) |"; got != want {
 		t.Errorf("got %s, want %s", got, want)

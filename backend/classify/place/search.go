@@ -164,7 +164,7 @@ func (f *Finder) privateUnlisted(p action.Path, filter Filter) []action.Path {
 
 // Named returns what has a name that matches one of the globs, at or below a folder. It leaves out what is below a match.
 func (f *Finder) Named(dir action.Path, globs []string) (found []action.Path, whole bool) {
-	s := search{Finder: f, Filter: Filter{Hidden: true, SkipDirs: globs}}
+	s := search{Finder: f, Hidden: true, SkipDirs: globs}
 	visit := func(entry action.Path, _ fs.FileMode) bool {
 		name := strings.ToLower(filepath.Base(entry.Given))
 		if slices.ContainsFunc(globs, func(glob string) bool { return matchesName(strings.ToLower(glob), name) }) {

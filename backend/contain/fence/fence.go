@@ -69,7 +69,7 @@ type Fence struct {
 
 // New looks at the links that lead to guarded and private things just now.
 func New(l *Layout, t Terms) *Fence {
-	f := &Fence{Layout: l, Terms: Terms{HidePrivate: t.HidePrivate, ReportHidden: t.ReportHidden}}
+	f := &Fence{Layout: l, HidePrivate: t.HidePrivate, ReportHidden: t.ReportHidden}
 	f.finder = f.newFinder()
 	for _, folder := range t.OnPath {
 		if filepath.IsAbs(folder) {

@@ -17,7 +17,7 @@ func FirstKept(home, dataDir, top string, names []string) (name, why string) {
 	f := New(&Layout{Home: home, DataDir: dataDir, Tops: []string{top}, Areas: []Area{{top, Project}}}, Terms{})
 	for _, name := range names {
 		file := filepath.Join(top, name)
-		if why := f.Change(Entry{Path: action.Path{Given: file, Resolved: file}, Exists: place.Exists(file)}); why != "" {
+		if why := f.Change(Entry{Given: file, Resolved: file, Exists: place.Exists(file)}); why != "" {
 			return name, why
 		}
 	}
@@ -32,7 +32,7 @@ func (f *Fence) workFolder(e Entry, name string) string {
 		return ""
 	}
 	beside := filepath.Join(folder, "#")
-	if inGitData(folder) || f.guarded(Entry{Path: action.Path{Given: beside, Resolved: beside}}, area) {
+	if inGitData(folder) || f.guarded(Entry{Given: beside, Resolved: beside}, area) {
 		return ""
 	}
 	return folder

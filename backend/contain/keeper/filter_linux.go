@@ -2,6 +2,7 @@ package keeper
 
 import (
 	"errors"
+	"maps"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -30,9 +31,7 @@ var handlers = func() map[uint32]handler {
 		unix.SYS_BIND:      (*call).bind,
 		unix.SYS_LISTEN:    (*call).listen,
 	}
-	for number, handle := range olderHandlers {
-		all[number] = handle
-	}
+	maps.Copy(all, olderHandlers)
 	return all
 }()
 
