@@ -135,6 +135,6 @@ func TestTheTerminalsInputIsSafe(t *testing.T) {
 	_, err = keyboard.WriteString("typed\n")
 	check(t, err)
 	w.prints("test -t 0 && head -1 /dev/tty", "typed\n")
-	// The output ends only once the reader that was left behind has.
-	w.prints("setsid cat <&0 &", "")
+	// The output ends only once the reader that was left behind has. The hang-up reaches it as an end or as an error.
+	w.prints("setsid cat <&0 2>/dev/null &", "")
 }

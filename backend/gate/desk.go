@@ -78,7 +78,7 @@ func (d *Desk) SetSessionMode(id string, picked action.Mode) error {
 		}
 	}})
 	if err == nil {
-		s.revise(func(t *terms) { t.mode, t.open, t.elsewhere = mode, false, "" })
+		s.revise(func(t *terms) { t.mode, t.stored, t.open, t.elsewhere = mode, s.saveMode == nil, false, "" })
 		g.opts.Changed.Notify()
 	}
 	return err

@@ -62,6 +62,7 @@ type Desk struct {
 // New opens a gate.
 func New(opts Options) (*Gate, *Desk) {
 	g := &Gate{opts: opts, sessions: sessions{byID: map[string]*Session{}}, gathering: make(chan struct{}, mostGathering)}
+	opts.Rules.AfterDefaultMode = g.keepStricterModes
 	return g, &Desk{g}
 }
 

@@ -27,6 +27,8 @@ type Session struct {
 	started time.Time
 	// listed is false for one that serves a single request.
 	listed bool
+	// outside is false for one that the app runs itself.
+	outside bool
 	// fault is set if its mode could not be read.
 	fault error
 
@@ -55,8 +57,10 @@ type terms struct {
 	// elsewhere is then the one that it replaced.
 	open      bool
 	elsewhere action.Mode
-	routine   *judge.Routine
-	allowed   map[judge.Digest]bool
+	// stored is set once the store holds the mode of an outside session.
+	stored  bool
+	routine *judge.Routine
+	allowed map[judge.Digest]bool
 	// tools holds the connector and tool of each answer that is for one.
 	tools map[judge.Digest][2]string
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"sync"
@@ -81,19 +82,11 @@ func (g *Gate) sessionFor(state *rules.State, c *action.Caller, start bool) *Ses
 		return s
 	}
 	s := newSession(state, id, c)
-	stored, chosen, err := g.opts.Store.SessionMode([]byte(id))
-	s.process, s.born, s.fault = c.Process, born, cmp.Or(err, state.SettingsError())
-	t := &terms{mode: g.opts.Rules.DefaultMode(state), open: true}
-	// After a restart, a session never comes back in a looser mode than it began in.
-	if chosen || stored != "" && slices.Index(action.Modes, stored) < slices.Index(action.Modes, t.mode) {
-		t = &terms{mode: stored}
-	}
-	s.terms.Store(t)
+	stored, err := g.opts.Store.SessionMode([]byte(id))
+	s.outside, s.process, s.born, s.fault = true, c.Process, born, cmp.Or(err, state.SettingsError())
+	s.terms.Store(&terms{mode: cmp.Or(stored, g.opts.Rules.DefaultMode(state)), stored: stored != "", open: stored == ""})
 	// A session that began while the settings were broken would keep the wrong mode.
 	if !start || s.fault != nil || state.Who.User == "" {
-		return s
-	}
-	if s.fault = g.opts.Store.UpdateOnce(func(tx *store.Tx) { tx.BeginSession([]byte(id), t.mode) }); s.fault != nil {
 		return s
 	}
 	return g.list(s)
@@ -119,11 +112,7 @@ func (g *Gate) list(s *Session) *Session {
 	})
 	if len(all.byID) > all.pruneAt {
 		all.pruneAt = 2*len(all.byID) + 16
-		go func() {
-			g.prune()
-			// Those that a restart cut off are in no list. If this fails, it is tried again.
-			_ = g.opts.Store.UpdateOnce(func(tx *store.Tx) { tx.ForgetSessions(time.Now().Add(-longestSilence)) })
-		}()
+		go g.prune()
 	}
 	g.opts.Changed.Notify()
 	return s
@@ -138,6 +127,31 @@ func (g *Gate) prune() {
 	}
 }
 
+// keepStricterModes follows a change of the default. It stores the mode of each outside session that a restart would now loosen.
+func (g *Gate) keepStricterModes() {
+	g.sessions.modeMu.Lock()
+	defer g.sessions.modeMu.Unlock()
+	next := slices.Index(action.Modes, g.opts.Rules.DefaultMode(g.opts.Rules.Latest()))
+	var kept []*Session
+	for _, s := range g.sessions.all() {
+		if t := s.terms.Load(); s.outside && !t.stored && t.elsewhere == "" && slices.Index(action.Modes, t.mode) < next {
+			kept = append(kept, s)
+			s.revise(func(t *terms) { t.stored = true })
+		}
+	}
+	if len(kept) == 0 {
+		return
+	}
+	err := g.opts.Store.Update(func(tx *store.Tx) {
+		for _, s := range kept {
+			tx.SetSessionMode([]byte(s.id), s.terms.Load().mode)
+		}
+	})
+	if err != nil {
+		slog.Warn("could not keep the modes of sessions", "error", err)
+	}
+}
+
 // EndSession ends an outside caller's session, with its cards and its session answers.
 func (g *Gate) EndSession(c *action.Caller) {
 	// One that has not asked since a restart is not listed, but may have a stored mode.
@@ -145,8 +159,10 @@ func (g *Gate) EndSession(c *action.Caller) {
 }
 
 func (g *Gate) close(s *Session) {
-	// If this fails, a session of the same name only finds the mode that this one had.
-	_ = g.opts.Store.UpdateOnce(func(tx *store.Tx) { tx.EndSession([]byte(s.id)) })
+	if s.terms.Load().stored {
+		// If this fails, a session of the same name only finds the mode that the person gave it.
+		_ = g.opts.Store.Update(func(tx *store.Tx) { tx.SetSessionMode([]byte(s.id), "") })
+	}
 	if s.listed {
 		s.End()
 	}

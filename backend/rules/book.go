@@ -41,6 +41,8 @@ type Book struct {
 
 	// AfterGovern, if set before the book is shared, follows each change of accounts or policies.
 	AfterGovern func() error
+	// AfterDefaultMode, set likewise, follows each change of the mode of new sessions.
+	AfterDefaultMode func()
 	// TestSandbox, set likewise, fails unless a self-test has just shown that the sandbox holds.
 	TestSandbox func() error
 
@@ -60,7 +62,7 @@ var ErrStale = errors.New("the rules have changed")
 
 // Open reads the rules.
 func Open(opts Options) (*Book, error) {
-	b := &Book{opts: opts, toolChanges: map[string]int{}, TestSandbox: func() error { return errors.New("this system has no sandbox") }}
+	b := &Book{opts: opts, toolChanges: map[string]int{}, AfterDefaultMode: func() {}, TestSandbox: func() error { return errors.New("this system has no sandbox") }}
 	b.state.Store(&State{Governance: &org.Governance{Policy: &org.Policy{}}, replaced: make(chan struct{}), life: newLife()})
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -85,8 +87,8 @@ func (b *Book) Latest() *State { return b.state.Load() }
 
 // Current returns the state as the machine file and the settings now leave it, ready to judge by.
 func (b *Book) Current() *State {
-	if b.outdated(b.state.Load()) {
-		b.refresh()
+	if b.outdated(b.state.Load()) && b.refresh() {
+		b.AfterDefaultMode()
 	}
 	for {
 		s := b.state.Load()
@@ -103,17 +105,18 @@ func (b *Book) outdated(s *State) bool {
 		problem == "" && user.Mode != s.FileMode
 }
 
-func (b *Book) refresh() {
+func (b *Book) refresh() (modeChanged bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !b.outdated(b.state.Load()) {
-		return
+		return false
 	}
 	b.publish(store.Touched{Accounts: true}, "")
 	if s := b.state.Load(); s.fault == nil && s.SettingsProblem == "" && s.Settings.Mode != s.FileMode {
 		// If this fails, the file still differs, and the next request tries again.
-		_ = b.commit(s, adoptFileMode(s))
+		return b.commit(s, adoptFileMode(s)) == nil
 	}
+	return false
 }
 
 // While calls commit unless s has been replaced, and keeps it current until commit returns.

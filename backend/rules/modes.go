@@ -86,6 +86,7 @@ func (b *Book) SetDefaultMode(picked action.Mode) error {
 	if err != nil {
 		return err
 	}
+	defer b.AfterDefaultMode()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := b.state.Load()

@@ -40,12 +40,10 @@ CREATE TABLE unkept_projects (
 ALTER TABLE users ADD COLUMN default_mode TEXT NOT NULL DEFAULT '';
 ALTER TABLE state ADD COLUMN file_mode    TEXT NOT NULL DEFAULT '';
 
--- The modes of outside sessions, by a digest of each one's name. chosen is set for one that the person gave.
+-- The modes that the person gave outside sessions, by a digest of each one's name.
 CREATE TABLE session_modes (
-    key    BLOB PRIMARY KEY,
-    mode   TEXT NOT NULL,
-    chosen INTEGER NOT NULL,
-    set_at INTEGER NOT NULL
+    key  BLOB PRIMARY KEY,
+    mode TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 -- The project of a key's calls, or empty for none.
