@@ -189,3 +189,16 @@ func TestAProjectsChoiceDoesNotFollowTheSessionOutOfIt(t *testing.T) {
 	moved.Session = "two"
 	request(m, moved, command("cd ../app && npm test")).ends(action.Allowed)
 }
+
+func TestConnectorsAreThoseOfTheActiveOrganizationFromTheMomentOfASwitch(t *testing.T) {
+	m := rig.New(t).Start()
+	m.AddConnector("echo", "--", m.Bin+"/echoserver")
+	// What would reload them has not run yet.
+	m.Rules.AfterGovern = nil
+	rig.Must(t, m.CreateOrganization("Acme"))
+	if _, err := m.Connectors.Get("echo"); err == nil {
+		t.Error("Acme has the connector of Personal")
+	}
+	rig.Must(t, m.Switch("Personal"))
+	rig.Must(t, m.Connectors.Check(t.Context(), "echo"))
+}

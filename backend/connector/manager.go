@@ -60,6 +60,8 @@ type Manager struct {
 	mu         sync.RWMutex
 	connectors map[string]*Connector
 	closed     bool
+	// loadedIn is the sign-in that connectors belongs to.
+	loadedIn context.Context
 }
 
 // NewManager returns a manager with no connectors. Call Reload to load them.
@@ -100,7 +102,7 @@ func (m *Manager) Reload() error {
 		}
 	}
 	m.mu.Lock()
-	m.connectors = next
+	m.connectors, m.loadedIn = next, v.Life()
 	m.mu.Unlock()
 	m.opts.Gate.Reconsider()
 	m.announce()
@@ -138,19 +140,27 @@ func (m *Manager) Close() {
 	m.servers.Wait()
 }
 
-// All returns the connectors, by name.
-func (m *Manager) All() []*Connector {
+// current returns the connectors by name. Just after a switch, it waits for those of the new organization.
+func (m *Manager) current() map[string]*Connector {
+	m.mu.RLock()
+	behind := m.loadedIn != m.opts.Rules.Latest().Life()
+	m.mu.RUnlock()
+	if behind {
+		_ = m.Reload() // the switch itself reloads too, and reports a failure
+	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return slices.SortedFunc(maps.Values(m.connectors), func(a, b *Connector) int { return strings.Compare(a.name, b.name) })
+	return m.connectors
+}
+
+// All returns the connectors, by name.
+func (m *Manager) All() []*Connector {
+	return slices.SortedFunc(maps.Values(m.current()), func(a, b *Connector) int { return strings.Compare(a.name, b.name) })
 }
 
 // Get returns the connector with this name, in any letter case.
 func (m *Manager) Get(name string) (*Connector, error) {
-	m.mu.RLock()
-	c := m.connectors[strings.ToLower(name)]
-	m.mu.RUnlock()
-	if c != nil {
+	if c := m.current()[strings.ToLower(name)]; c != nil {
 		return c, nil
 	}
 	status := m.opts.Gate.Status()

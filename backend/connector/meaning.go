@@ -22,7 +22,7 @@ func essenceOf(definition rpc.Object, form func(json.RawMessage) json.RawMessage
 	var essence strings.Builder
 	fmt.Fprintf(&essence, "%s\n", strings.TrimSpace(definition.Text("title")+"\n"+definition.Text("description")))
 	for _, key := range schemaKeys {
-		if schema := jsontext.Value(form(definition.Get(key))).Clone(); schema.Indent(jsontext.ReorderRawObjects(true), jsontext.WithIndent("  ")) == nil {
+		if schema := form(definition.Get(key)).Clone(); schema.Indent(jsontext.ReorderRawObjects(true), jsontext.WithIndent("  ")) == nil {
 			fmt.Fprintf(&essence, "%s: %s\n", key, schema)
 		}
 	}
@@ -35,7 +35,7 @@ func digestOf(name, essence string) string {
 
 // canonical gives one spelling to schemas that differ only in escapes, in how a number is written, or in an order that means nothing.
 func canonical(schema json.RawMessage) json.RawMessage {
-	value := jsontext.Value(schema).Clone()
+	value := schema.Clone()
 	if value.Format(jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true)) != nil {
 		return schema
 	}

@@ -134,6 +134,8 @@ func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.He
 	// Its card outlives the run, so it has a session of its own.
 	caller := job.Caller()
 	caller.Session += "/" + strconv.FormatInt(held.Seq, 10)
+	// This ends before the session and the connector do, in whichever order.
+	signIn := rs.Rules.Latest().Life()
 	session, err := rs.Desk.Host(who, caller, gate.Hosting{Routine: list, Mode: rs.Rules.OwnMode(r.Folder), HeldUntil: time.UnixMilli(held.Until)})
 	if job.Session = session; err != nil {
 		return nil //nolint:nilerr // Its user has left, so it stays held.
@@ -168,7 +170,7 @@ func (rs *Routines) await(ctx context.Context, who judge.Identity, held store.He
 		claimed = claimed || err == nil
 		return err
 	})
-	if claimed || ctx.Err() == nil && session.Life().Err() == nil {
+	if claimed || ctx.Err() == nil && signIn.Err() == nil && session.Life().Err() == nil {
 		return rs.Runner.Save(save)
 	}
 	// Nobody answered, so it stays held until its organization is next active.
